@@ -1,0 +1,54 @@
+//! Small operations on text that the whole program shares.
+
+use sha2::{Digest, Sha256};
+use std::fmt::Write;
+
+/// Bytes as text: UTF-8, or what a byte-order mark says. Invalid bytes become U+FFFD.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+/// The SHA-256 of a list of values in hex. Lengths are hashed too, so values can't run together.
+pub fn digest<T: AsRef<[u8]>>(values: impl IntoIterator<Item = T>) -> String {
+    let mut hasher = Sha256::new();
+    for value in values {
+        hasher.update((value.as_ref().len() as u64).to_le_bytes());
+        hasher.update(value);
+    }
+    hasher.finalize().iter().fold(String::new(), |mut hex, byte| {
+        let _ = write!(hex, "{byte:02x}");
+        hex
+    })
+}
+
+/// Spells out whatever could move a terminal's cursor, start a line or reorder the text.
+pub fn harmless(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}') {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+/// The first `most` characters, with an ellipsis if there were more.
+pub fn clip(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// Untrusted text as one short, harmless line.
+pub fn one_line(text: &str, most: usize) -> String {
+    let words: Vec<_> = text.split_whitespace().take(most).collect();
+    harmless(&clip(&words.join(" "), most))
+}
+
+/// "1 file", "2 files".
+pub fn count(n: usize, noun: &str) -> String {
+    format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
+}
