@@ -1,0 +1,39 @@
+//! Codex. It can't drop every tool, so the ones that remain are held to a read-only sandbox.
+
+use super::{events, failure, last};
+use crate::provider::command::{Room, answer};
+use crate::provider::{Answer, Failure, Request, Usage};
+use std::process::Command;
+
+/// `--ignore-user-config` keeps the login. Without the last `--disable`, it waits for a network for ever.
+const FLAGS: &str = "exec --json --ephemeral --skip-git-repo-check --ignore-user-config --ignore-rules -s read-only \
+    -c approval_policy=\"never\" -c project_doc_max_bytes=0 -c web_search=\"disabled\" -c agents.enabled=false \
+    -c skills.include_instructions=false --disable shell_tool --disable view_image --disable hooks \
+    --disable plugins --disable apps --disable unbounded_connection_retries";
+
+pub fn ask(mut command: Command, model: Option<String>, request: &Request) -> Result<Answer, Failure> {
+    let room = Room::new()?;
+    command.args(FLAGS.split(' ')).args(model);
+    command.arg("--output-schema").arg(room.file("schema.json", &request.schema.to_string())?).arg("-");
+    let output = room.run(command, &request.whole(), request.deadline)?;
+
+    // Events of type `error` may be mere retries.
+    let events = events(&output.stdout);
+    if let Some(message) = last(&events, "turn.failed")["error"]["message"].as_str() {
+        return Err(failure(message, message.contains("401 Unauthorized").then_some("run `codex login`")));
+    }
+    let completed = last(&events, "turn.completed");
+    if completed.is_null() || !output.status.success() {
+        return Err(failure(&output.complaint(), None));
+    }
+    let counts = &completed["usage"];
+    let usage = Usage {
+        input_tokens: counts["input_tokens"].as_u64(),
+        cached_tokens: counts["cached_input_tokens"].as_u64(),
+        output_tokens: counts["output_tokens"].as_u64(),
+        cost_usd: None,
+    };
+    let reply =
+        events.iter().rfind(|event| event["type"] == "item.completed" && event["item"]["type"] == "agent_message");
+    answer(reply.and_then(|event| event["item"]["text"].as_str()).unwrap_or_default().to_owned(), usage, None)
+}

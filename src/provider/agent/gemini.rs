@@ -1,0 +1,47 @@
+//! Gemini CLI. It expands `@path` only inside its workspace, which is the empty folder.
+
+use super::{failure, main_model, table_total};
+use crate::provider::command::{Room, answer};
+use crate::provider::{Answer, Failure, Request, Usage};
+use serde_json::Value;
+use std::process::Command;
+
+const FLAGS: &str = "-o json --skip-trust -e none --allowed-mcp-server-names none";
+const NO_TOOLS: &str = "[[rule]]\ntoolName = \"*\"\ndecision = \"deny\"\npriority = 999\n";
+/// Its exit code, and error code, when it has no way to log in.
+const NO_LOGIN: u64 = 41;
+
+pub fn ask(mut command: Command, model: Option<String>, request: &Request) -> Result<Answer, Failure> {
+    // It loads the nearest `.env` above its folder, and anyone can put one in a shared temporary folder.
+    let cache = dirs::cache_dir().ok_or_else(|| Failure::Lasting("there is no home folder; set HOME".into()))?;
+    let room = Room::within(&cache)?;
+    command.args(FLAGS.split(' ')).args(model).arg("--policy").arg(room.file("deny.toml", NO_TOOLS)?);
+    command.env("GEMINI_SYSTEM_MD", room.file("system.md", request.system)?).env("GEMINI_CLI_NO_RELAUNCH", "true");
+    // On an error it leaves a report, with the prompt, in its temporary folder.
+    command.env("TMPDIR", room.outside()).env_remove("GEMINI_CLI_TRUST_WORKSPACE");
+    let output = room.run(command, &Request { system: "", ..*request }.whole(), request.deadline)?;
+
+    let result = closing_object(if output.status.success() { &output.stdout } else { &output.stderr });
+    if let Some(message) = result["error"]["message"].as_str() {
+        let logged_out =
+            matches!(result["error"]["code"].as_u64(), Some(401 | NO_LOGIN)) || message.contains("API key not valid");
+        return Err(failure(message, logged_out.then_some("run `gemini` and sign in")));
+    }
+    let Some(text) = result["response"].as_str().filter(|_| output.status.success()) else {
+        return Err(failure(&output.complaint(), None));
+    };
+    let models = &result["stats"]["models"];
+    let usage = Usage {
+        input_tokens: table_total(models, &["/tokens/prompt"]),
+        cached_tokens: table_total(models, &["/tokens/cached"]),
+        output_tokens: table_total(models, &["/tokens/candidates", "/tokens/thoughts"]),
+        cost_usd: None,
+    };
+    answer(text.to_owned(), usage, main_model(models, "/tokens/candidates"))
+}
+
+/// The indented JSON object that follows any warnings and stack traces, or null.
+fn closing_object(output: &str) -> Value {
+    let object = &output[output.rfind("\n{").unwrap_or(0)..];
+    serde_json::Deserializer::from_str(object).into_iter().next().and_then(Result::ok).unwrap_or_default()
+}
