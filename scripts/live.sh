@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# Runs the live suite: the tests that drive real third-party programs.
+#
+#   scripts/live.sh [FILTER]    only the tests whose name starts with live::FILTER
+#
+# Needs Linux, unshare, ip, npm and Node 20 or later. The programs (about 1 GB) are
+# installed once, at pinned versions, under target/live-tools. The tests then run in a
+# network namespace that has only loopback, so no program can reach its vendor.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+filter=${1:-}
+export LIVE_TOOLS=${LIVE_TOOLS:-$PWD/target/live-tools}
+mkdir -p "$LIVE_TOOLS/bin"
+
+# wanted MODULE: whether the filter can select a test of tests/cli/live/MODULE.rs.
+wanted() {
+    [[ $1:: == "$filter"* || $filter == "$1::"* ]]
+}
+
+# npm_tool PROGRAM PACKAGE@VERSION: provides $LIVE_TOOLS/bin/PROGRAM.
+npm_tool() {
+    local folder=$LIVE_TOOLS/$1-${2##*@}
+    if [[ ! -e $folder/installed ]]; then
+        echo "Installing $2" >&2
+        npm install --prefix "$folder" --no-audit --no-fund --loglevel error "$2"
+        touch "$folder/installed"
+    fi
+    ln -sf "$folder/node_modules/.bin/$1" "$LIVE_TOOLS/bin/$1"
+}
+
+# One block for each module of the suite.
+if wanted agents; then
+    npm_tool claude @anthropic-ai/claude-code@2.1.358
+    npm_tool codex @openai/codex@0.177.3
+    npm_tool gemini @google/gemini-cli@0.72.0
+    npm_tool copilot @github/copilot@1.0.102
+    ln -sf "$(node -p process.execPath)" "$LIVE_TOOLS/bin/node"
+fi
+
+# Listing the tests also builds them, while cargo can still fetch crates.
+listed=$(cargo test --locked --test cli -- --ignored --list "live::$filter")
+if [[ $listed != *": test"* ]]; then
+    echo "No live test starts with live::$filter. The modules are in tests/cli/live." >&2
+    exit 1
+fi
+
+PATH=$PATH:/usr/sbin:/sbin unshare --map-root-user --net sh -c 'ip link set lo up && exec "$@"' sh \
+    cargo test --offline --test cli -- --ignored "live::$filter"
