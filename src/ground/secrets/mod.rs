@@ -1,0 +1,57 @@
+//! Finds secrets in text and masks them.
+//!
+//! Each matcher searches for literals and then reads on by hand, never over the same bytes twice.
+//! So no regex is compiled, and a scan takes linear time whatever the input.
+
+mod assigned;
+mod mask;
+mod paths;
+mod pem;
+mod rules;
+mod shape;
+#[cfg(test)]
+mod tests;
+mod url;
+
+pub use mask::Masker;
+pub use paths::is_credentials_file;
+use std::ops::Range;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Secret {
+    /// A noun phrase with its article: "an AWS access key".
+    pub kind: &'static str,
+    /// The bytes of the value. The body of a private key spans lines.
+    pub range: Range<usize>,
+    /// A certain secret blocks when it is added. A doubtful one is only masked.
+    pub certain: bool,
+}
+
+/// The secrets in a file's text, sorted and without overlaps.
+pub fn scan(path: &str, text: &str) -> Vec<Secret> {
+    let test_data = paths::is_test_data(path);
+    let mut found = rules::find(text);
+    found.extend(assigned::find(text, paths::allows_bare_values(path)));
+    // Fixtures are full of throwaway key pairs and logins, but nobody needs a vendor's token in one.
+    let generic = pem::find(text).into_iter().chain(url::find(text));
+    found.extend(generic.map(|secret| Secret { certain: secret.certain && !test_data, ..secret }));
+
+    found.sort_by_key(|secret| secret.range.start);
+    found.dedup_by(|next, kept| {
+        let overlaps = absorb(&mut kept.range, &next.range);
+        if overlaps && next.certain && !kept.certain {
+            (kept.kind, kept.certain) = (next.kind, true);
+        }
+        overlaps
+    });
+    found
+}
+
+/// Extends `kept` over `next`, which starts no earlier, if the two overlap.
+fn absorb(kept: &mut Range<usize>, next: &Range<usize>) -> bool {
+    let overlaps = next.start < kept.end;
+    if overlaps {
+        kept.end = kept.end.max(next.end);
+    }
+    overlaps
+}

@@ -1,0 +1,56 @@
+//! What a file's path says about the secrets in it.
+
+fn is_one_of(word: &str, list: &str) -> bool {
+    list.split_whitespace().any(|item| item.eq_ignore_ascii_case(word))
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+fn extension(path: &str) -> &str {
+    file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+}
+
+/// Whether a file is in a language whose strings are always quoted.
+fn is_source(path: &str) -> bool {
+    let languages = "c cc cjs clj cpp cs cts cxx dart erl ex exs go groovy h hpp hs java jl js jsx kt kts lua m mjs ml mm \
+                     mts nix php pl pm py pyi r rb rs scala sql svelte swift tf ts tsx vue zig";
+    is_one_of(extension(path), languages)
+}
+
+pub fn allows_bare_values(path: &str) -> bool {
+    !is_source(path)
+}
+
+/// Whether a file is input for tests, as opposed to their code.
+pub fn is_test_data(path: &str) -> bool {
+    let under = |folders| path.split('/').rev().skip(1).any(|folder| is_one_of(folder, folders));
+    under("testdata test-data test_data fixture fixtures __fixtures__ __snapshots__")
+        || under("test tests __tests__ spec testing") && !is_source(path)
+}
+
+/// Whether a file holds credentials by its very name, so that none of it may be sent.
+pub fn is_credentials_file(path: &str) -> bool {
+    let path = path.to_ascii_lowercase();
+    let name = file_name(&path);
+    let is_sample = name.split(['.', '-', '_']).next_back().is_some_and(|last| is_one_of(last, SAMPLES))
+        || name.split('.').any(|part| part == "env")
+            && name.split(['.', '-', '_']).any(|part| is_one_of(part, SAMPLES));
+    if is_sample || is_source(name) || is_one_of(extension(name), "pub md sh") {
+        return false;
+    }
+    let named = ".envrc .netrc _netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials .dockercfg .s3cfg .my.cnf \
+                 .vault-token credentials.json kubeconfig";
+    let placed =
+        [".aws/credentials", ".cargo/credentials.toml", ".docker/config.json", ".gem/credentials", ".kube/config"];
+    is_one_of(name, named)
+        || is_one_of(extension(name), "env pem key p8 p12 pfx ppk jks keystore keytab kdbx")
+        || [".env.", ".env-", ".env_", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"]
+            .iter()
+            .any(|start| name.starts_with(start))
+        || placed.iter().any(|place| path.ends_with(place))
+}
+
+/// The words that mark a file as a form to copy and fill in.
+const SAMPLES: &str = "example sample template tmpl tpl dist";

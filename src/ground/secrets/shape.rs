@@ -1,0 +1,86 @@
+//! What a value looks like: its alphabet, and whether it is words or a stand-in for a secret.
+
+/// A set of ASCII bytes.
+pub type Alphabet = fn(u8) -> bool;
+
+pub fn alphanumeric(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric()
+}
+
+pub fn base64(byte: u8) -> bool {
+    alphanumeric(byte) || matches!(byte, b'+' | b'/' | b'=')
+}
+
+pub fn url_safe(byte: u8) -> bool {
+    alphanumeric(byte) || matches!(byte, b'-' | b'_')
+}
+
+pub fn dotted(byte: u8) -> bool {
+    url_safe(byte) || byte == b'.'
+}
+
+/// The longest start of `text` that is written in `alphabet`.
+pub fn run(text: &str, alphabet: impl Fn(u8) -> bool) -> &str {
+    &text[..text.bytes().take_while(|&byte| byte.is_ascii() && alphabet(byte)).count()]
+}
+
+pub fn has_digit(value: &str) -> bool {
+    value.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+pub fn has_letter(value: &str) -> bool {
+    value.bytes().any(|byte| byte.is_ascii_alphabetic())
+}
+
+/// Whether nearly all of a value is pronounceable words, joined in any way that names are.
+pub fn mostly_words(value: &str) -> bool {
+    let same_word = |a: &u8, b: &u8| {
+        a.is_ascii_alphabetic() && b.is_ascii_lowercase() || [a, b].map(u8::is_ascii_uppercase) == [true; 2]
+    };
+    let is_word = |piece: &&[u8]| {
+        (2..16).contains(&piece.len())
+            && (piece[1..].iter().all(u8::is_ascii_lowercase) && piece.len() > 2
+                || piece.iter().all(|byte| byte.is_ascii_uppercase() == piece[0].is_ascii_uppercase()))
+            && piece.iter().any(|byte| b"aeiouyAEIOUY".contains(byte))
+    };
+    let in_words: usize = value.as_bytes().chunk_by(same_word).filter(is_word).map(<[u8]>::len).sum();
+    in_words * 5 >= value.bytes().filter(u8::is_ascii_alphanumeric).count() * 4
+}
+
+/// Whether a value is a name or a phrase, such as `readKeyFromFile`.
+pub fn is_name(value: &str) -> bool {
+    !has_digit(value) && mostly_words(value)
+}
+
+/// Words that tell a reader to put the real value here.
+const STAND_INS: [&str; 10] =
+    ["example", "placeholder", "redacted", "changeme", "change_me", "change-me", "replace", "xxxxxx", "*****", "..."];
+
+/// Parts of the keys that GitHub, Stripe and Azure's emulators publish. AWS's all say `EXAMPLE`.
+const DOCUMENTED: [&str; 5] = [
+    "16C7e42F292c6912E771",
+    "1B4a2e77838347a7E420",
+    "test_4eC39HqLyjWDarjt",
+    "Eby8vdM02xNOcqFlqUwJ",
+    "C2y6yDjf5/R+ob0N8A7C",
+];
+
+/// Whether a value only shows where a secret would go.
+pub fn is_placeholder(value: &str) -> bool {
+    let lower = value.to_ascii_lowercase();
+    let mut symbols = value.bytes().filter(u8::is_ascii_alphanumeric);
+    let first = symbols.next();
+    symbols.all(|byte| Some(byte) == first)
+        || STAND_INS.iter().any(|word| lower.contains(word))
+        // So short a word turns up in random keys if any mix of cases counts.
+        || ["your", "YOUR", "Your"].iter().any(|word| value.contains(word))
+        || DOCUMENTED.iter().any(|part| value.contains(part))
+}
+
+/// Whether a value is filled in later, by a shell, a template or a format string.
+pub fn is_reference(value: &str) -> bool {
+    let is_variable = |name: &str| name.bytes().all(url_safe) && (mostly_words(name) || name == name.to_uppercase());
+    value.contains(['{', '<', '[', '`'])
+        || ["$(", "%(", "%s", "%v"].iter().any(|opening| value.contains(opening))
+        || value.strip_prefix(['$', '%']).is_some_and(|name| is_variable(name.trim_end_matches('%')))
+}

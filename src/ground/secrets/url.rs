@@ -1,0 +1,53 @@
+//! Passwords in URLs: `scheme://user:password@host`.
+
+use super::{Secret, shape};
+
+/// What people write in a URL to mean "a password", alone or joined together.
+const STOCK_WORDS: [&str; 22] = [
+    "password", "passwd", "pass", "pwd", "pw", "secret", "token", "username", "user", "admin", "root", "guest", "test",
+    "dummy", "fake", "some", "the", "my", "db", "foo", "bar", "baz",
+];
+
+pub fn find(text: &str) -> Vec<Secret> {
+    memchr::memmem::find_iter(text.as_bytes(), "://").filter_map(|at| password(text, at + 3)).collect()
+}
+
+/// The password in the URL whose authority begins at `start`.
+fn password(text: &str, start: usize) -> Option<Secret> {
+    let authority = shape::run(&text[start..], |byte| byte.is_ascii_graphic() && !b"/\"'`\\,".contains(&byte));
+    let (login, host) = authority.rsplit_once('@')?;
+    let (user, password) = login.split_once(':')?;
+    // `host:8080?to=a@b` has a port, and a bracket opens an IPv6 address or a mask.
+    let is_port = password.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(['?', '#']);
+    if is_port || user.contains(['[', '?', '#']) || user == password || password.len() < 4 {
+        return None;
+    }
+    if is_stock(password) || shape::is_placeholder(password) || shape::is_reference(password) {
+        return None;
+    }
+    let start = start + user.len() + 1;
+    let certain = is_remote(host) && is_chosen(password);
+    Some(Secret { kind: "a password in a URL", range: start..start + password.len(), certain })
+}
+
+fn is_stock(password: &str) -> bool {
+    let lower = password.to_ascii_lowercase();
+    let mut rest = lower.as_str();
+    while let Some(shorter) = STOCK_WORDS.iter().find_map(|word| rest.strip_prefix(word)) {
+        rest = shorter.trim_start_matches(['-', '_']);
+    }
+    rest.is_empty()
+}
+
+/// Whether a password looks like one in use, as opposed to a label such as `API_TOKEN` or a short sample.
+fn is_chosen(password: &str) -> bool {
+    let is_label = shape::is_name(password) && (password.contains(['_', '-']) || password == password.to_uppercase());
+    let shortest = if shape::has_digit(password) { 7 } else { 10 };
+    password.len() >= shortest && shape::has_letter(password) && !is_label
+}
+
+/// Whether a host is a particular machine other than this one.
+fn is_remote(host: &str) -> bool {
+    let name = shape::run(host, shape::dotted).to_ascii_lowercase();
+    !matches!(name.as_str(), "" | "localhost" | "0.0.0.0" | "host" | "hostname") && !name.starts_with("127.")
+}
