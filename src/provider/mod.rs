@@ -1,6 +1,22 @@
 //! The ways to reach a model. A provider makes one attempt; `review::ask` owns retries and the ladder.
 
+mod agent;
+mod anthropic;
+mod command;
+mod detect;
+mod endpoint;
+mod gemini;
+mod http;
+mod models;
+mod ollama;
+mod openai;
+mod relay;
+
+pub use detect::{WAYS, authors, ladder};
+pub use endpoint::keys;
+
 use crate::words::words;
+use endpoint::Endpoint;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -48,7 +64,7 @@ pub struct Options {
     pub base_url: Option<String>,
     pub command: Option<String>,
     pub relay_dir: PathBuf,
-    /// The model's window in tokens, where the table doesn't know it.
+    /// The model's window in tokens, in place of the table's.
     pub window: Option<usize>,
     /// The working tree: no program inside it is ever detected.
     pub repository: Option<PathBuf>,
@@ -65,6 +81,21 @@ pub struct Request<'a> {
     pub reuse: bool,
     pub schema: &'a serde_json::Value,
     pub deadline: Instant,
+}
+
+impl Request<'_> {
+    /// The question as one text, for providers with no channel for instructions or a schema.
+    pub fn whole(&self) -> String {
+        format!("{}\n\n{}\n\n{}\n", self.system, self.user_text(), self.schema_text())
+    }
+
+    fn user_text(&self) -> String {
+        [self.shared, self.rest].concat()
+    }
+
+    fn schema_text(&self) -> String {
+        format!("Reply with one JSON object that matches this JSON Schema, and nothing else:\n{}", self.schema)
+    }
 }
 
 /// A reply that the provider says is complete. Its text is not validated yet.
@@ -101,4 +132,93 @@ pub enum Failure {
     Late,
     /// `relay` wrote this prompt file and has no reply to it yet.
     Pending(PathBuf),
+}
+
+/// A model and the way to reach it.
+pub struct Provider {
+    kind: Kind,
+    model: Option<String>,
+    /// In tokens, prompt and reply together.
+    window: usize,
+    route: Route,
+    why: String,
+}
+
+enum Route {
+    Http(&'static http::Api, Endpoint),
+    Agent(PathBuf),
+    Command(String),
+    Relay(PathBuf),
+    /// What is missing, and how to supply it.
+    Unavailable(String),
+}
+
+impl Provider {
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// `None` when the provider picks its own model.
+    pub fn model(&self) -> Option<&str> {
+        self.model.as_deref()
+    }
+
+    /// The model's name goes before the vendor, whose API a gateway may put in front of any model.
+    pub fn family(&self) -> Option<Family> {
+        self.model().and_then(Family::of_model).or(models::vendor(self.kind))
+    }
+
+    /// How many bytes of instructions and prompt fit in the window, beside the schema and the reply.
+    pub fn prompt_bytes(&self) -> usize {
+        models::prompt_bytes(self.window)
+    }
+
+    /// Where code would be sent, without credentials.
+    pub fn destination(&self) -> String {
+        match &self.route {
+            Route::Http(_, endpoint) => endpoint.to_string(),
+            Route::Agent(program) => format!("the service that {} is signed in to", program.display()),
+            // The rest of the line may hold a key.
+            Route::Command(line) => match line.split_whitespace().find(|word| !word.contains('=')) {
+                Some(program) => format!("your command ({program})"),
+                None => "your command".to_owned(),
+            },
+            Route::Relay(folder) => format!("files in {}", folder.display()),
+            Route::Unavailable(reason) => format!("nowhere: {reason}"),
+        }
+    }
+
+    /// Why this provider is on the ladder.
+    pub fn why(&self) -> &str {
+        &self.why
+    }
+
+    /// A digest of everything that picks the answering model, for cache keys.
+    pub fn identity(&self) -> String {
+        let place = match &self.route {
+            Route::Http(_, endpoint) => endpoint.url(""),
+            Route::Command(line) => line.clone(),
+            Route::Agent(_) | Route::Relay(_) | Route::Unavailable(_) => self.destination(),
+        };
+        crate::text::digest([self.kind.word(), self.model().unwrap_or_default(), &place])
+    }
+
+    /// Makes one attempt, which ends by the request's deadline.
+    pub fn call(&self, request: &Request) -> Result<Answer, Failure> {
+        match &self.route {
+            Route::Http(api, endpoint) => {
+                let model = self.model().unwrap_or_default();
+                http::call(api, &http::Call { endpoint, model, window: self.window, request })
+            }
+            Route::Agent(program) => agent::call(self.kind, program, self.model(), request),
+            Route::Command(line) => command::call(line, request),
+            Route::Relay(folder) => relay::call(folder, request),
+            Route::Unavailable(reason) => Err(Failure::Lasting(reason.clone())),
+        }
+    }
+}
+
+/// A variable's trimmed value. A blank one counts as unset, which is how CI passes a secret that it lacks.
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }

@@ -1,0 +1,185 @@
+//! What is known about models: the one table of defaults, windows and prices, and who makes which.
+
+use super::{Family, Kind, Usage};
+
+/// The window of a hosted model that the table doesn't list.
+const HOSTED_WINDOW: usize = 128_000;
+/// The window asked of Ollama, which reserves memory for all of it.
+const LOCAL_WINDOW: usize = 32_768;
+/// Includes reasoning. Anthropic wants streaming for replies much longer than this.
+const REPLY_TOKENS: usize = 16_000;
+const SCHEMA_TOKENS: usize = 700;
+/// Numbered code is denser in tokens than prose.
+const BYTES_PER_TOKEN: usize = 3;
+/// Writing to a prompt cache costs this much more than plain input.
+const CACHE_WRITE_FACTOR: f64 = 1.25;
+
+struct Model {
+    name: &'static str,
+    default_for: Option<Kind>,
+    window: usize,
+    /// US dollars per million tokens: input, output, cached input.
+    price: Option<[f64; 3]>,
+    surcharge: Option<Surcharge>,
+}
+
+/// The factors on the price of a call with more input tokens than `above`.
+#[derive(Clone, Copy)]
+struct Surcharge {
+    above: u64,
+    input: f64,
+    output: f64,
+}
+
+const LONG_HAIKU: Surcharge = Surcharge { above: 100_000, input: 5.0, output: 5.0 };
+const LONG_GPT: Surcharge = Surcharge { above: 272_000, input: 2.0, output: 1.5 };
+
+/// List prices of December 2026. The two Claude 5.6 rows are estimates: their
+/// predecessors' prices, with cached input at a tenth.
+const MODELS: &[Model] = &[
+    Model::hosted("claude-haiku-5-5", 1_000_000, [0.10, 0.50, 0.01]).with(LONG_HAIKU),
+    Model::hosted("claude-sonnet-5-6", 1_000_000, [2.0, 10.0, 0.20]).default_for(Kind::Anthropic),
+    Model::hosted("claude-opus-5-6", 1_000_000, [4.0, 20.0, 0.40]),
+    Model::hosted("claude-fable-5-2", 1_000_000, [8.0, 40.0, 0.20]),
+    Model::hosted("gpt-6-luna", 922_000, [0.10, 0.50, 0.01]).with(LONG_GPT),
+    Model::hosted("gpt-6.2-sol", 922_000, [2.0, 10.0, 0.10]).with(LONG_GPT).default_for(Kind::Openai),
+    Model::hosted("gpt-6.2-astra", 922_000, [8.0, 40.0, 0.40]).with(LONG_GPT),
+    Model::hosted("gemini-3.8-flash", 1_000_000, [0.75, 3.75, 0.075]),
+    Model::hosted("gemini-4-hydrogen", 1_000_000, [1.50, 7.50, 0.075]).default_for(Kind::Gemini),
+    Model::hosted("gemini-4-carbon", 1_000_000, [4.0, 20.0, 0.20]),
+    Model::local("qwen2.5-coder:7b").default_for(Kind::Ollama),
+];
+
+impl Model {
+    const fn local(name: &'static str) -> Self {
+        Self { name, default_for: None, window: LOCAL_WINDOW, price: None, surcharge: None }
+    }
+
+    const fn hosted(name: &'static str, window: usize, price: [f64; 3]) -> Self {
+        Self { window, price: Some(price), ..Self::local(name) }
+    }
+
+    const fn with(self, surcharge: Surcharge) -> Self {
+        Self { surcharge: Some(surcharge), ..self }
+    }
+
+    const fn default_for(self, kind: Kind) -> Self {
+        Self { default_for: Some(kind), ..self }
+    }
+
+    fn named(name: &str) -> Option<&'static Self> {
+        MODELS.iter().find(|model| model.name == name)
+    }
+}
+
+pub fn default_model(kind: Kind) -> Option<&'static str> {
+    MODELS.iter().find(|model| model.default_for == Some(kind)).map(|model| model.name)
+}
+
+pub fn window(kind: Kind, model: Option<&str>) -> usize {
+    match kind {
+        Kind::Ollama => LOCAL_WINDOW,
+        // A subscription may allow less than the API does, and each CLI caps its input.
+        Kind::Claude | Kind::Codex | Kind::GeminiCli | Kind::Copilot => HOSTED_WINDOW,
+        _ => model.and_then(Model::named).map_or(HOSTED_WINDOW, |model| model.window),
+    }
+}
+
+/// The part of a window that is kept for the reply.
+pub fn reply_tokens(window: usize) -> usize {
+    REPLY_TOKENS.min(window / 4)
+}
+
+pub fn prompt_bytes(window: usize) -> usize {
+    (window - reply_tokens(window)).saturating_sub(SCHEMA_TOKENS).saturating_mul(BYTES_PER_TOKEN)
+}
+
+/// The counts that an API bills by.
+#[derive(Default)]
+pub struct Tokens {
+    /// Includes `cached` and `cache_written`.
+    pub input: Option<u64>,
+    pub cached: Option<u64>,
+    pub cache_written: Option<u64>,
+    pub output: Option<u64>,
+}
+
+impl Tokens {
+    pub fn priced(&self, model: &str) -> Usage {
+        let cost_usd = Model::named(model).and_then(|model| self.cost(model));
+        Usage { input_tokens: self.input, cached_tokens: self.cached, output_tokens: self.output, cost_usd }
+    }
+
+    fn cost(&self, model: &Model) -> Option<f64> {
+        let [input_price, output_price, cached_price] = model.price?;
+        let (input, output) = (self.input?, self.output?);
+        let (cached, written) = (self.cached.unwrap_or(0), self.cache_written.unwrap_or(0));
+        let plain = input.saturating_sub(cached).saturating_sub(written);
+        let input_cost =
+            (plain as f64 + written as f64 * CACHE_WRITE_FACTOR) * input_price + cached as f64 * cached_price;
+        let surcharge = model.surcharge.filter(|surcharge| input > surcharge.above);
+        let (input_factor, output_factor) = surcharge.map_or((1.0, 1.0), |factors| (factors.input, factors.output));
+        Some((input_cost * input_factor + output as f64 * output_price * output_factor) / 1e6)
+    }
+}
+
+/// The family of a provider that serves one maker's models.
+pub fn vendor(kind: Kind) -> Option<Family> {
+    match kind {
+        Kind::Anthropic | Kind::Claude => Some(Family::Anthropic),
+        Kind::Openai | Kind::Codex => Some(Family::Openai),
+        Kind::Gemini | Kind::GeminiCli => Some(Family::Google),
+        Kind::OpenaiCompatible | Kind::Ollama | Kind::Copilot | Kind::Command | Kind::Relay => None,
+    }
+}
+
+impl Family {
+    /// The family that a model's name points to. The first telling word decides, so a distilled model is its trainer's.
+    pub fn of_model(name: &str) -> Option<Self> {
+        name.to_ascii_lowercase().split(|c: char| !c.is_ascii_alphanumeric()).find_map(|word| {
+            match word.trim_end_matches(|c: char| c.is_ascii_digit()) {
+                "claude" | "sonnet" | "opus" | "haiku" | "fable" => Some(Self::Anthropic),
+                "gpt" | "chatgpt" | "codex" => Some(Self::Openai),
+                "o" if word.len() == 2 => Some(Self::Openai),
+                "gemini" | "gemma" | "codegemma" => Some(Self::Google),
+                "llama" | "codellama" => Some(Self::Meta),
+                "mistral" | "mixtral" | "codestral" | "devstral" | "magistral" | "ministral" => Some(Self::Mistral),
+                "qwen" | "qwq" | "codeqwen" => Some(Self::Qwen),
+                "deepseek" => Some(Self::Deepseek),
+                "grok" => Some(Self::Xai),
+                _ => None,
+            }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_point_to_families() {
+        for (name, family) in [
+            ("us.anthropic.claude-opus-5-6-v1:0", Some(Family::Anthropic)),
+            ("sonnet", Some(Family::Anthropic)),
+            ("openai/o3-mini", Some(Family::Openai)),
+            ("Qwen2.5-Coder:7b", Some(Family::Qwen)),
+            ("deepseek-r1-distill-llama-70b", Some(Family::Deepseek)),
+            ("ollama/octopus", None),
+        ] {
+            assert_eq!(Family::of_model(name), family, "{name}");
+        }
+    }
+
+    #[test]
+    fn cost_counts_the_cache_and_long_prompts() {
+        let cost = |input, model| {
+            let tokens =
+                Tokens { input: Some(input), cached: Some(10_000), cache_written: Some(20_000), output: Some(1000) };
+            tokens.priced(model).cost_usd.map(|usd| format!("{usd:.4}"))
+        };
+        assert_eq!(cost(100_000, "gpt-6.2-sol").as_deref(), Some("0.2010"));
+        assert_eq!(cost(300_000, "gpt-6.2-sol").as_deref(), Some("1.1970"));
+        assert_eq!(cost(100_000, "unlisted"), None);
+    }
+}

@@ -1,0 +1,71 @@
+//! Ollama's native API. Its OpenAI-compatible route can't set the window, and silently cuts a long prompt.
+
+use super::endpoint::Endpoint;
+use super::http::{Api, Call, Post, Reading, Stop};
+use super::models::Tokens;
+use super::{Failure, openai, variable};
+use serde_json::{Value, json};
+
+pub const API: Api = Api { write, read, not_found, local_is_direct: true };
+
+pub fn endpoint() -> Result<Endpoint, String> {
+    Endpoint::new(&base_url(&variable("OLLAMA_HOST").unwrap_or_default()), "OLLAMA_HOST", None)
+}
+
+/// `OLLAMA_HOST` is a URL, or an address that may leave out the host or the port.
+fn base_url(setting: &str) -> String {
+    if setting.contains("://") {
+        return setting.to_owned();
+    }
+    let (address, path) = setting.split_once('/').unwrap_or((setting, ""));
+    let (host, port) = address.rsplit_once(':').filter(|_| !address.ends_with(']')).unwrap_or((address, "11434"));
+    format!("http://{}:{port}/{path}", if host.is_empty() { "127.0.0.1" } else { host })
+}
+
+fn write(call: &Call) -> Post {
+    let body = json!({
+        "model": call.model,
+        "messages": openai::chat_messages(call.request),
+        "format": call.request.schema,
+        "stream": false,
+        // Without these two, an overflow drops the start of the prompt and still answers 200.
+        "truncate": false,
+        "shift": false,
+        "options": {"num_ctx": call.window, "num_predict": call.reply_tokens()},
+    });
+    Post { path: "/api/chat".to_owned(), headers: Vec::new(), body }
+}
+
+fn read(call: &Call, reply: &Value) -> Result<Reading, Failure> {
+    let input = reply["prompt_eval_count"].as_u64();
+    // A server too old to know `truncate` shows a cut only by a full window.
+    if input.is_some_and(|tokens| tokens >= call.window as u64) {
+        return Err(Failure::TooLong);
+    }
+    Ok(Reading {
+        text: reply["message"]["content"].as_str().unwrap_or_default().to_owned(),
+        stop: Stop::from_reason(&reply["done_reason"], "stop", &["length"]),
+        tokens: Tokens { input, output: reply["eval_count"].as_u64(), ..Tokens::default() },
+        model: reply["model"].as_str().map(str::to_owned),
+    })
+}
+
+fn not_found(call: &Call) -> String {
+    format!("run `ollama pull {}`, or name a model from `ollama list` with `--provider ollama:MODEL`", call.model)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_partial_address_gets_ollamas_defaults() {
+        for (setting, url) in [
+            ("", "http://127.0.0.1:11434/"),
+            (":8080", "http://127.0.0.1:8080/"),
+            ("gpu.test/ollama", "http://gpu.test:11434/ollama"),
+            ("[::1]", "http://[::1]:11434/"),
+            ("https://gpu.test", "https://gpu.test"),
+        ] {
+            assert_eq!(super::base_url(setting), url);
+        }
+    }
+}
