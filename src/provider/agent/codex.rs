@@ -9,7 +9,8 @@ use std::process::Command;
 const FLAGS: &str = "exec --json --ephemeral --skip-git-repo-check --ignore-user-config --ignore-rules -s read-only \
     -c approval_policy=\"never\" -c project_doc_max_bytes=0 -c web_search=\"disabled\" -c agents.enabled=false \
     -c skills.include_instructions=false --disable shell_tool --disable view_image --disable hooks \
-    --disable plugins --disable apps --disable unbounded_connection_retries";
+    -c tools.experimental_request_user_input.enabled=false -c features.sleep_tool=false -c features.goals=false \
+    -c features.image_generation=false --disable plugins --disable apps --disable unbounded_connection_retries";
 
 pub fn ask(mut command: Command, model: Option<String>, request: &Request) -> Result<Answer, Failure> {
     let room = Room::new()?;

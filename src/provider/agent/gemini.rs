@@ -1,4 +1,5 @@
-//! Gemini CLI. It expands `@path` only inside its workspace, which is the empty folder.
+//! Gemini CLI. Nothing switches off its `@path` expansion, which reaches as far as its workspace: the empty
+//! folder, and any `context.includeDirectories` in the user's own Gemini settings.
 
 use super::{failure, main_model, table_total};
 use crate::provider::command::{Room, answer};
@@ -18,7 +19,9 @@ pub fn ask(mut command: Command, model: Option<String>, request: &Request) -> Re
     command.args(FLAGS.split(' ')).args(model).arg("--policy").arg(room.file("deny.toml", NO_TOOLS)?);
     command.env("GEMINI_SYSTEM_MD", room.file("system.md", request.system)?).env("GEMINI_CLI_NO_RELAUNCH", "true");
     // On an error it leaves a report, with the prompt, in its temporary folder.
-    command.env("TMPDIR", room.outside()).env_remove("GEMINI_CLI_TRUST_WORKSPACE");
+    command.env("TMPDIR", room.outside());
+    // An editor's terminal sets the first, which would add the open project to the workspace.
+    command.env_remove("GEMINI_CLI_IDE_WORKSPACE_PATH").env_remove("GEMINI_CLI_TRUST_WORKSPACE");
     let output = room.run(command, &Request { system: "", ..*request }.whole(), request.deadline)?;
 
     let result = closing_object(if output.status.success() { &output.stdout } else { &output.stderr });

@@ -13,7 +13,7 @@ use std::path::Path;
 use std::process::Command;
 
 /// How the programs, and the APIs behind them, say that a prompt is too long. In lower case.
-const OVERFLOW: [&str; 7] = [
+const OVERFLOW: [&str; 9] = [
     "prompt is too long",
     "context_length_exceeded",
     "context window",
@@ -21,6 +21,8 @@ const OVERFLOW: [&str; 7] = [
     "exceeds the maximum length",
     "exceeds the maximum number of tokens",
     "prompt token count",
+    "prompt as too long",
+    "exceeds the model's prompt budget",
 ];
 
 /// Makes one attempt with the agent at `program`. Without a model, the agent uses its own default.
