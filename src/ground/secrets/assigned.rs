@@ -14,9 +14,6 @@ static HINTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
         .expect("the hints are few and short")
 });
 
-/// A longer value is data. The bound also keeps a line of chained assignments linear.
-const LONGEST_VALUE: usize = 1024;
-
 enum Name {
     /// A vendor's own name for a base64 key, with the kind of that key.
     Vendor(&'static str),
@@ -64,15 +61,15 @@ pub fn find(text: &str, bare_values: bool) -> Vec<Secret> {
 
 /// The secret that is given to the name which ends at `name_end`.
 fn value_of(name: &str, meaning: &Name, text: &str, name_end: usize, bare_values: bool) -> Option<Secret> {
-    let link = link(&text[name_end..]);
+    let link = Some(link(&text[name_end..])).filter(|link| !link.is_empty())?;
     let start = name_end + link.len();
-    let rest = &text[start..text.floor_char_boundary(start + LONGEST_VALUE)];
+    let rest = &text[start..];
     let secret = |kind, value: &str, certain| {
         (!shape::is_placeholder(value)).then_some(Secret { kind, range: start..start + value.len(), certain })
     };
     if let Name::Vendor(kind) = meaning {
-        let value = shape::run(rest, shape::base64);
-        if (32..=128).contains(&value.len()) && !shape::is_name(value) && !value.trim_end_matches('=').contains('=') {
+        let value = padded(rest, shape::run(rest, |byte| shape::base64(byte) && byte != b'='));
+        if (32..=128).contains(&value.len()) && !shape::is_name(value) {
             return secret(kind, value, true);
         }
     }
@@ -85,10 +82,15 @@ fn value_of(name: &str, meaning: &Name, text: &str, name_end: usize, bare_values
     let mixed = shape::has_digit(value) && shape::has_letter(value);
     let (kind, fits) = match meaning {
         Name::Password => ("a password", value.len() >= 8 && (mixed || !shape::mostly_words(value))),
-        _ => ("a token", value.len() >= 16 && (mixed || shape::has_letter(value)) && !shape::mostly_words(value)),
+        _ => ("a token", value.len() >= 16 && shape::has_letter(value) && !shape::mostly_words(value)),
     };
     let is_place = value.contains("://") || value.starts_with(['/', '.', '~']);
     (fits && !is_place && !shape::is_reference(value)).then(|| secret(kind, value, false))?
+}
+
+/// `value`, which starts `rest`, with the base64 padding that follows it.
+fn padded<'a>(rest: &'a str, value: &str) -> &'a str {
+    &rest[..value.len() + shape::run(&rest[value.len()..], |byte| byte == b'=').len()]
 }
 
 /// What stands between a name and its value, such as `": "`, `"] = "` or `: &str = "`.
@@ -116,7 +118,8 @@ fn literal<'a>(link: &str, rest: &'a str, bare_values: bool) -> Option<&'a str> 
             rest[value.len()..].trim_start_matches('\\').starts_with(quote).then_some(value)
         }
         "" if bare_values && !link.contains("::") => {
-            let value = value(b"\"'`\\,;()[]<>");
+            // Stopping at the next operator keeps a line of chained assignments linear.
+            let value = padded(rest, value(b"\"'`\\,;()[]<>:="));
             let is_code = rest[value.len()..].starts_with(['(', '[', '<'])
                 || value.contains(['.', '_']) && shape::mostly_words(value);
             (!is_code).then_some(value)

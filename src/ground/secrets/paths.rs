@@ -25,9 +25,13 @@ pub fn allows_bare_values(path: &str) -> bool {
 
 /// Whether a file is input for tests, as opposed to their code.
 pub fn is_test_data(path: &str) -> bool {
-    let under = |folders| path.split('/').rev().skip(1).any(|folder| is_one_of(folder, folders));
-    under("testdata test-data test_data fixture fixtures __fixtures__ __snapshots__")
-        || under("test tests __tests__ spec testing") && !is_source(path)
+    let holds_data =
+        |folder| is_one_of(folder, "testdata test-data test_data fixture fixtures __fixtures__ __snapshots__");
+    let holds_tests = |folder: &str| {
+        is_one_of(folder, "__tests__ spec testing")
+            || folder.trim_end_matches('s').ends_with("test") && folder != "latest"
+    };
+    path.split('/').rev().skip(1).any(|folder| holds_data(folder) || holds_tests(folder) && !is_source(path))
 }
 
 /// Whether a file holds credentials by its very name, so that none of it may be sent.

@@ -81,6 +81,7 @@ fn keys_that_a_vendor_names_block() {
     let forms = [
         "AWS_SECRET_ACCESS_KEY=%",
         "aws_secret_access_key = %",
+        "--secret=x secret: AWS_SECRET_ACCESS_KEY=%",
         "ENV AWS_SECRET_ACCESS_KEY %",
         "{\"SecretAccessKey\": \"%\"}",
         "os.environ['AWS_SECRET_ACCESS_KEY'] = '%'",
@@ -102,6 +103,8 @@ fn a_url_password_blocks_unless_it_is_local_weak_or_test_data() {
         ("app.py", "S3cr3t!p@ss#1", "10.0.0.5", true),
         ("app.py", "hunter2secret", "localhost:5432", false),
         ("app.py", "tiger", "db.internal", false),
+        ("app.py", "pa%3Ass", "db.internal", false),
+        ("servertest/a.conf", "hunter2secret", "db.internal", false),
         ("tests/data/case1", "hunter2secret", "db.internal", false),
     ];
     for (path, password, host, certain) in cases {
@@ -162,7 +165,17 @@ fn examples_placeholders_and_code_are_not_secrets() {
         "print('password=' + user1.password + ' ok')",
         "https://example.com:8080?mail=a@b.org",
     ];
-    let urls = ["password", "mysecretpassword", "${DB_PASS}", "$PGPASS1", "<password>", "%s", "{pw}", "********"];
+    let urls = [
+        "password",
+        "mysecretpassword",
+        "pass;auth=NTLM",
+        "${DB_PASS}",
+        "$PGPASS1",
+        "<password>",
+        "%s",
+        "{pw}",
+        "********",
+    ];
     let bodies = ["...", "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC...", "<paste the key here>", &"X".repeat(64), "fake"];
     let texts = (code.map(String::from).into_iter())
         .chain(urls.map(|password| url(password, "db.internal")))

@@ -32,7 +32,8 @@ fn password(text: &str, start: usize) -> Option<Secret> {
 
 fn is_stock(password: &str) -> bool {
     let lower = password.to_ascii_lowercase();
-    let mut rest = lower.as_str();
+    // Mail URLs put login options after a semicolon.
+    let mut rest = lower.split_once(';').map_or(lower.as_str(), |(password, _)| password);
     while let Some(shorter) = STOCK_WORDS.iter().find_map(|word| rest.strip_prefix(word)) {
         rest = shorter.trim_start_matches(['-', '_']);
     }
@@ -42,8 +43,12 @@ fn is_stock(password: &str) -> bool {
 /// Whether a password looks like one in use, as opposed to a label such as `API_TOKEN` or a short sample.
 fn is_chosen(password: &str) -> bool {
     let is_label = shape::is_name(password) && (password.contains(['_', '-']) || password == password.to_uppercase());
-    let shortest = if shape::has_digit(password) { 7 } else { 10 };
-    password.len() >= shortest && shape::has_letter(password) && !is_label
+    // An escape such as `%3A` is one sign, and no digit.
+    let mut pieces = password.split('%');
+    let first = pieces.next().unwrap_or_default();
+    let plain = pieces.fold(first.to_owned(), |plain, piece| plain + "%" + piece.get(2..).unwrap_or(piece));
+    let shortest = if shape::has_digit(&plain) { 7 } else { 10 };
+    plain.len() >= shortest && shape::has_letter(&plain) && !is_label
 }
 
 /// Whether a host is a particular machine other than this one.
