@@ -1,1 +1,21 @@
-fn main(){}
+//! git-adversary: git hooks that have an independent model attack a change, and block it only on evidence.
+
+mod cli;
+mod config;
+mod error;
+mod gate;
+mod git;
+mod ground;
+mod hook;
+mod pack;
+mod process;
+mod provider;
+mod report;
+mod review;
+mod snapshot;
+mod text;
+mod words;
+
+fn main() -> std::process::ExitCode {
+    cli::main().into()
+}

@@ -1,11 +1,21 @@
 //! Small operations on text that the whole program shares.
 
+use crate::error::{Error, Result};
 use sha2::{Digest, Sha256};
 use std::fmt::Write;
+use std::io::Read;
+use std::path::Path;
 
 /// Bytes as text: UTF-8, or what a byte-order mark says. Invalid bytes become U+FFFD.
 pub fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+/// A file's bytes, up to one past `limit`, so that the caller can tell that there were too many.
+pub fn read_at_most(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes));
+    read.map(|_| bytes).map_err(Error::io("read", path))
 }
 
 /// The SHA-256 of a list of values in hex. Lengths are hashed too, so values can't run together.
@@ -51,4 +61,9 @@ pub fn one_line(text: &str, most: usize) -> String {
 /// "1 file", "2 files".
 pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
+}
+
+/// The text without any whitespace, for comparing code however it is laid out.
+pub fn squeeze(text: &str) -> String {
+    text.split_whitespace().collect()
 }

@@ -1,0 +1,27 @@
+#!/bin/sh
+# git-adversary hook, version 1. `git adversary uninstall` removes it.
+name=@NAME@
+binary=@BINARY@
+earlier=@EARLIER@
+
+# Both hooks need git's input, and it can be read only once. The dot keeps the last newline.
+input=
+if [ "$name" = pre-push ]; then
+    input=$(cat && echo .)
+    input=${input%.}
+fi
+
+case $0 in
+*/*) earlier=${0%/*}/$earlier ;;
+esac
+if [ -x "$earlier" ]; then
+    printf %s "$input" | "$earlier" "$@" || exit
+fi
+
+if [ ! -x "$binary" ] && ! binary=$(command -v git-adversary); then
+    [ "$ADVERSARY_SKIP" = 1 ] && exit 0
+    echo "git-adversary is not installed any more, so nothing was reviewed." >&2
+    echo "Install it again, delete $0, or set ADVERSARY_SKIP=1." >&2
+    exit 1
+fi
+printf %s "$input" | "$binary" hook "$name" -- "$@"

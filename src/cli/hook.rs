@@ -1,0 +1,60 @@
+//! `hook NAME`: what the hook scripts and hook managers run.
+
+use super::review::Options;
+use super::warn;
+use crate::config::{Hook, OnUnreviewable, Settings};
+use crate::error::Result;
+use crate::gate::Verdict;
+use crate::git::Repo;
+use crate::hook::input;
+use crate::report::{Progress, Report};
+use crate::review::{Job, Review};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// pre-commit or pre-push
+    name: Hook,
+    /// What git passes to the hook
+    #[arg(value_name = "ARGUMENTS")]
+    _from_git: Vec<std::ffi::OsString>,
+    #[command(flatten)]
+    options: Options,
+}
+
+pub fn run(args: Args) -> Result<u8> {
+    // Read first, even to skip: a hook manager fails when its pipe is left unread.
+    let target = input::target(args.name);
+    if is_set("ADVERSARY_ACTIVE") {
+        return Ok(0);
+    }
+    let action = args.name.action();
+    if is_set("ADVERSARY_SKIP") {
+        warn(&format!("git-adversary: ADVERSARY_SKIP is set, so this {action} is NOT reviewed\n"));
+        return Ok(0);
+    }
+    let job = Job { hook: Some(args.name), ..args.options.job(target?)? };
+    // Until the change is captured, nothing says which version of the repository's config may be believed.
+    let mut only_warns = Settings::load(None, &job.flags)?.on_unreviewable == OnUnreviewable::Warn;
+    let progress = Progress::default();
+    let reviewed = Repo::open().and_then(|repo| {
+        let review = Review::prepare(&repo, &job, &progress)?;
+        only_warns = review.only_warns();
+        review.run()
+    });
+    let report = reviewed.unwrap_or_else(Report::from);
+    args.options.print(&report, &job)?;
+    if report.verdict != Verdict::NotReviewable {
+        return Ok(report.verdict.exit_code());
+    }
+    if only_warns {
+        warn(&format!("\nWARNING: this {action} goes through without a full review (on_unreviewable: warn)\n"));
+        return Ok(0);
+    }
+    warn(&format!("\nThe {action} is stopped. To {action} once without a review: ADVERSARY_SKIP=1 git {action} …\n"));
+    Ok(report.verdict.exit_code())
+}
+
+fn is_set(name: &str) -> bool {
+    std::env::var(name).is_ok_and(|value| matches!(value.trim().to_lowercase().as_str(), "1" | "true" | "yes"))
+}

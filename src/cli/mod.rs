@@ -1,0 +1,109 @@
+//! The command line: parsing, dispatch, and the one place that prints an error and picks the exit code.
+
+mod hook;
+mod install;
+mod review;
+
+use crate::error::{Error, Result};
+use crate::report::{Report, terminal};
+use clap::{CommandFactory, Parser, Subcommand};
+use std::io::Write;
+
+/// Has an independent model attack a change, and blocks it only on evidence.
+#[derive(Parser)]
+#[command(name = "git-adversary", bin_name = "git adversary", version, args_conflicts_with_subcommands = true)]
+#[command(disable_help_subcommand = true, after_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    review: review::Args,
+}
+
+const EXIT_CODES: &str = "Exit: 0 approve or nothing-to-review, 1 not-reviewable, 2 needs-attention, 3 pending";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Review a change (the default)
+    Review(review::Args),
+    /// Install the pre-commit and pre-push hooks
+    Install(install::Args),
+    /// Remove the hooks, and put back those that were there before
+    Uninstall(install::Args),
+    /// Run as a git hook
+    Hook(hook::Args),
+}
+
+pub fn main() -> u8 {
+    let parsed = Cli::try_parse();
+    let json = wants_json();
+    let outcome = match parsed {
+        Ok(cli) => dispatch(cli),
+        Err(help) if !help.use_stderr() => help.print().map(|()| 0).map_err(unwritable),
+        Err(usage) => {
+            Err(Error::new("usage", usage.to_string().trim_start_matches("error: ").trim().replace("\n\n", "\n")))
+        }
+    };
+    outcome.unwrap_or_else(|error| {
+        warn(&terminal::error(&error));
+        if json {
+            let _ = print_json(&Report::from(error));
+        }
+        1
+    })
+}
+
+fn dispatch(cli: Cli) -> Result<u8> {
+    match cli.command {
+        None => {
+            refuse_mistyped_command(cli.review.focus.as_deref())?;
+            review::run(cli.review)
+        }
+        Some(Command::Review(args)) => review::run(args),
+        Some(Command::Install(args)) => install::install(&args),
+        Some(Command::Uninstall(args)) => install::uninstall(&args),
+        Some(Command::Hook(args)) => hook::run(args),
+    }
+}
+
+/// Read from the raw arguments, since a usage error leaves no parsed ones.
+fn wants_json() -> bool {
+    let words: Vec<_> = std::env::args_os().map(|word| word.to_string_lossy().to_lowercase()).collect();
+    words.iter().any(|word| word == "--json" || word == "--format=json")
+        || words.windows(2).any(|two| two == ["--format", "json"])
+}
+
+fn refuse_mistyped_command(focus: Option<&str>) -> Result<()> {
+    let Some(word) = focus.filter(|focus| !focus.trim().contains(char::is_whitespace)) else { return Ok(()) };
+    let cli = Cli::command();
+    let commands: Vec<_> = cli.get_subcommands().map(clap::Command::get_name).collect();
+    if commands.contains(&word) {
+        return Err(Error::new("usage", format!("`{word}` must come before the flags")));
+    }
+    Err(Error::new("usage", crate::words::unknown("command", word, &commands))
+        .hint("To review with that word as the focus, put `review` before it."))
+}
+
+/// Writes to stdout, in colour only where that is wanted. A broken pipe is an error, never a success.
+fn print(text: &str) -> Result<()> {
+    let mut stdout = anstream::stdout().lock();
+    stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).map_err(unwritable)
+}
+
+/// Writes to stdout byte for byte.
+fn print_exactly(text: &str) -> Result<()> {
+    let mut stdout = std::io::stdout().lock();
+    stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).map_err(unwritable)
+}
+
+fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    print_exactly(&format!("{:#}\n", serde_json::json!(value)))
+}
+
+fn warn(text: &str) {
+    let _ = anstream::stderr().write_all(text.as_bytes());
+}
+
+fn unwritable(cause: std::io::Error) -> Error {
+    Error::new("io", format!("can't write the output: {cause}"))
+}

@@ -1,0 +1,166 @@
+//! `review`, and the flags that it shares with `hook`.
+
+use super::{print, print_exactly, print_json};
+use crate::config::{Depth, Layer};
+use crate::error::{Error, Result};
+use crate::gate::Severity;
+use crate::git::{Repo, Target};
+use crate::provider::Family;
+use crate::report::terminal::{self, View};
+use crate::report::{Progress, Report};
+use crate::review::{Job, Review};
+use crate::text;
+use crate::words::words;
+use std::io::IsTerminal;
+use std::num::{NonZeroU32, NonZeroUsize};
+use std::path::{Path, PathBuf};
+
+const CRITERIA_LIMIT: usize = 1 << 20;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// What the reviewer should look at hardest
+    pub focus: Option<String>,
+    #[command(flatten)]
+    target: TargetArgs,
+    #[command(flatten)]
+    options: Options,
+    /// Print the first prompts, and call no model
+    #[arg(long, help_heading = "Output")]
+    prompt_only: bool,
+}
+
+#[derive(clap::Args)]
+#[group(multiple = false)]
+#[command(next_help_heading = "Target")]
+struct TargetArgs {
+    /// Staged, unstaged and untracked changes (the default)
+    #[arg(long)]
+    worktree: bool,
+    /// What a commit would record now
+    #[arg(long)]
+    staged: bool,
+    /// The commits since the merge base with REF
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+    /// The commits of a range
+    #[arg(long, value_name = "A..B")]
+    range: Option<String>,
+    /// One commit
+    #[arg(long, value_name = "REV")]
+    commit: Option<String>,
+}
+
+words! {
+    enum Format { Text = "text", Json = "json" }
+}
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    pub settings: SettingFlags,
+    /// A file of rules that the change must keep
+    #[arg(long, value_name = "FILE", help_heading = "Review")]
+    criteria: Option<PathBuf>,
+    /// text or json
+    #[arg(long, help_heading = "Output", conflicts_with = "json")]
+    format: Option<Format>,
+    /// Short for --format json
+    #[arg(long, help_heading = "Output")]
+    json: bool,
+    /// Show the time, tokens and cost of each call
+    #[arg(long, help_heading = "Output")]
+    verbose: bool,
+}
+
+/// The flags that override a setting of the same name.
+#[derive(clap::Args, serde::Serialize, Default)]
+pub struct SettingFlags {
+    /// quick or standard (the default)
+    #[arg(long, help_heading = "Review")]
+    depth: Option<Depth>,
+    /// Block from low, medium (the default), high or critical
+    #[arg(long, value_name = "SEVERITY", help_heading = "Review")]
+    fail_on: Option<Severity>,
+    /// The deadline for the whole run
+    #[arg(long, value_name = "SECONDS", help_heading = "Review")]
+    timeout: Option<NonZeroU32>,
+    /// The most model calls to make
+    #[arg(long, value_name = "N", help_heading = "Review")]
+    max_calls: Option<NonZeroUsize>,
+    /// Use only this provider, or these in order
+    #[arg(long, value_name = "NAME[:MODEL]", help_heading = "Model")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    provider: Vec<String>,
+    /// The first provider's model
+    #[arg(long, help_heading = "Model")]
+    model: Option<String>,
+    /// Who wrote the change: human, anthropic, openai, google…
+    #[arg(long, value_name = "FAMILY", help_heading = "Model")]
+    author_family: Option<Family>,
+    /// Where the relay provider keeps prompts and replies
+    #[arg(long, value_name = "DIR", help_heading = "Model")]
+    relay_dir: Option<String>,
+}
+
+impl SettingFlags {
+    pub fn layer(&self) -> Layer {
+        Layer::from_flags(serde_json::json!(self))
+    }
+}
+
+impl Options {
+    pub fn job(&self, target: Target) -> Result<Job> {
+        let criteria = self.criteria.as_deref().map(read_criteria).transpose()?;
+        Ok(Job { target, hook: None, flags: self.settings.layer(), focus: None, criteria })
+    }
+
+    fn is_json(&self) -> bool {
+        self.json || self.format == Some(Format::Json)
+    }
+
+    pub fn print(&self, report: &Report, job: &Job) -> Result<()> {
+        match self.is_json() {
+            true => print_json(report),
+            false => print(&terminal::render(report, View { hook: job.hook, verbose: self.verbose })),
+        }
+    }
+}
+
+pub fn run(args: Args) -> Result<u8> {
+    let TargetArgs { staged, base, range, commit, .. } = args.target;
+    let committed = base.map(Target::Base).or(range.map(Target::Range)).or(commit.map(Target::Commit));
+    let target = committed.unwrap_or(if staged { Target::Staged } else { Target::Worktree });
+    let job = Job { focus: args.focus, ..args.options.job(target)? };
+    let (repo, progress) = (Repo::open()?, Progress::default());
+    let review = Review::prepare(&repo, &job, &progress)?;
+    if args.prompt_only {
+        return print_prompts(&review.prompts()?, args.options.is_json()).map(|()| 0);
+    }
+    let report = review.run()?;
+    args.options.print(&report, &job)?;
+    Ok(report.verdict.exit_code())
+}
+
+fn print_prompts(prompts: &[String], json: bool) -> Result<()> {
+    let all = prompts.join("\n\n");
+    if json {
+        print_json(&serde_json::json!({ "schema_version": 1, "prompts": prompts }))
+    } else if prompts.is_empty() {
+        super::warn("nothing-to-review: no prompt would be sent\n");
+        Ok(())
+    } else if std::io::stdout().is_terminal() {
+        print_exactly(&all.lines().map(|line| text::harmless(&line.replace('\t', "    ")) + "\n").collect::<String>())
+    } else {
+        print_exactly(&all)
+    }
+}
+
+fn read_criteria(path: &Path) -> Result<String> {
+    let bytes = text::read_at_most(path, CRITERIA_LIMIT)?;
+    if bytes.len() > CRITERIA_LIMIT {
+        return Err(Error::new("usage", format!("{} is over the limit of 1 MB for criteria", path.display())));
+    }
+    Ok(text::decode(&bytes))
+}

@@ -1,0 +1,78 @@
+//! Path patterns, which read as they do in `.gitignore`.
+
+use super::List;
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// Without a slash before its end, a pattern matches at any depth. One that matches a folder matches all in it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(try_from = "List", into = "List")]
+pub struct Globs {
+    patterns: List,
+    set: GlobSet,
+}
+
+impl Globs {
+    pub fn matches(&self, path: &str) -> bool {
+        self.set.is_match(path)
+    }
+}
+
+impl TryFrom<List> for Globs {
+    type Error = String;
+
+    fn try_from(patterns: List) -> Result<Self, String> {
+        let mut set = GlobSetBuilder::new();
+        for pattern in &patterns.0 {
+            if pattern.starts_with('!') {
+                return Err(format!("`{pattern}`: patterns can't be negated; list what they should match"));
+            }
+            let pattern = pattern.trim().trim_end_matches('/');
+            let rooted = match pattern.contains('/') {
+                true => pattern.trim_start_matches("./").trim_start_matches('/').to_owned(),
+                false => format!("**/{pattern}"),
+            };
+            for glob in [format!("{rooted}/**"), rooted] {
+                let built = GlobBuilder::new(&glob).literal_separator(true).build();
+                set.add(built.map_err(|cause| format!("`{pattern}`: {}", cause.kind()))?);
+            }
+        }
+        Ok(Self { set: set.build().map_err(|cause| cause.to_string())?, patterns })
+    }
+}
+
+impl From<Globs> for List {
+    fn from(globs: Globs) -> Self {
+        globs.patterns
+    }
+}
+
+/// Criteria for some paths only: a map from pattern to text.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(try_from = "BTreeMap<String, List>", into = "BTreeMap<String, List>")]
+pub struct PathCriteria(Vec<(String, Globs, List)>);
+
+impl PathCriteria {
+    /// The patterns that match any of these paths, with their criteria.
+    pub fn for_paths(&self, paths: &[&str]) -> Vec<(&str, &List)> {
+        let matching = self.0.iter().filter(|(_, globs, _)| paths.iter().any(|path| globs.matches(path)));
+        matching.map(|(pattern, _, criteria)| (pattern.as_str(), criteria)).collect()
+    }
+}
+
+impl TryFrom<BTreeMap<String, List>> for PathCriteria {
+    type Error = String;
+
+    fn try_from(map: BTreeMap<String, List>) -> Result<Self, String> {
+        let compile =
+            |(pattern, criteria): (String, _)| Ok((pattern.clone(), List(vec![pattern]).try_into()?, criteria));
+        map.into_iter().map(compile).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+impl From<PathCriteria> for BTreeMap<String, List> {
+    fn from(rules: PathCriteria) -> Self {
+        rules.0.into_iter().map(|(pattern, _, criteria)| (pattern, criteria)).collect()
+    }
+}

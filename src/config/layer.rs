@@ -1,0 +1,168 @@
+//! One source of settings, checked key by key so that an error can name its place.
+
+use super::{FILE_NAME, Settings};
+use crate::error::{Error, Result};
+use crate::{text, words};
+use serde_json::{Map, Value, json};
+use std::collections::HashSet;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+const SIZE_LIMIT: usize = 1 << 20;
+const NESTING_LIMIT: usize = 32;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Origin {
+    User(PathBuf),
+    Repository,
+    Variables,
+    Flags,
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::User(path) => path.display().fmt(f),
+            Self::Repository => f.write_str(FILE_NAME),
+            Self::Variables => f.write_str("a variable"),
+            Self::Flags => f.write_str("a flag"),
+        }
+    }
+}
+
+pub struct Layer {
+    pub(super) origin: Origin,
+    pub(super) values: Map<String, Value>,
+}
+
+impl Layer {
+    /// Flags, as an object whose unset ones are null.
+    pub fn from_flags(flags: Value) -> Self {
+        let mut values: Map<_, _> = serde_json::from_value(flags).unwrap_or_default();
+        values.retain(|_, value| !value.is_null());
+        Self { origin: Origin::Flags, values }
+    }
+
+    pub(super) fn from_variables() -> Result<Self> {
+        let mut values = Map::new();
+        for key in keys() {
+            let name = format!("ADVERSARY_{}", key.to_uppercase());
+            let Some(given) = std::env::var_os(&name) else { continue };
+            let given = given.to_string_lossy();
+            // ADVERSARY_VERSION is more likely to pin a release than to describe a file.
+            if given.trim().is_empty() || key == "version" {
+                continue;
+            }
+            // A number, list or map is written as in the file. Anything else is taken literally.
+            let typed = yaml(&given).ok().filter(|value| !value.is_string() && !value.is_null());
+            let value = typed.filter(|value| check(&key, value).is_ok()).unwrap_or_else(|| given.trim().into());
+            check(&key, &value).map_err(|cause| Error::new("config", format!("{name}: {cause}")))?;
+            values.insert(key, value);
+        }
+        Ok(Self { origin: Origin::Variables, values })
+    }
+
+    /// A config file, if there is one at this path.
+    pub fn read(path: &Path, origin: Origin) -> Result<Option<Self>> {
+        if !path.exists() {
+            return Ok(None);
+        }
+        Self::parse(&text::read_at_most(path, SIZE_LIMIT)?, origin).map(Some)
+    }
+
+    pub fn parse(bytes: &[u8], origin: Origin) -> Result<Self> {
+        let fail = |place: String, cause: &str| {
+            Error::new("config", format!("{origin}{place}: {}", text::one_line(cause, 300)))
+                .hint("Correct the file and try again.")
+        };
+        if bytes.len() > SIZE_LIMIT {
+            return Err(fail(String::new(), "the file is over the limit of 1 MB"));
+        }
+        let source = text::decode(bytes);
+        let given = match yaml(&source).map_err(|cause| fail(String::new(), &cause))? {
+            Value::Null => Map::new(),
+            Value::Object(given) => given,
+            _ => return Err(fail(String::new(), "expected lines of `key: value`")),
+        };
+        let mut values = Map::new();
+        for (written, value) in given {
+            let key = written.to_lowercase().replace('-', "_");
+            let here = |cause: &str| fail(format!(":{}", line_of(&source, &written, cause)), cause);
+            let known = keys();
+            if !known.contains(&key) {
+                return Err(here(&words::unknown(
+                    "key",
+                    &written,
+                    &known.iter().map(String::as_str).collect::<Vec<_>>(),
+                )));
+            }
+            if value.is_null() {
+                continue;
+            }
+            check(&key, &value).map_err(|cause| here(&format!("{written}: {cause}")))?;
+            if values.insert(key, value).is_some() {
+                return Err(here(&format!("`{written}` is set twice")));
+            }
+        }
+        Ok(Self { origin, values })
+    }
+}
+
+fn keys() -> Vec<String> {
+    json!(Settings::default()).as_object().into_iter().flat_map(Map::keys).cloned().collect()
+}
+
+fn check(key: &str, value: &Value) -> Result<(), String> {
+    let Err(cause) = serde_json::from_value::<Settings>(json!({ key: value })) else { return Ok(()) };
+    let cause = cause.to_string();
+    // serde words it as: unknown field `a`, expected one of `b`, `c`.
+    let quoted: Vec<_> = cause.split('`').skip(1).step_by(2).collect();
+    Err(match quoted.split_first() {
+        Some((given, valid)) if cause.starts_with("unknown field") => words::unknown("key", given, valid),
+        _ => ["u32", "usize"]
+            .iter()
+            .fold(cause.clone(), |said, kind| said.replace(&format!("a nonzero {kind}"), "a whole number above 0")),
+    })
+}
+
+/// The line of `key`, or the later one that holds what the error quotes.
+fn line_of(source: &str, key: &str, cause: &str) -> usize {
+    let lines: Vec<_> = source.lines().collect();
+    let sets_key = |line: &str| {
+        let rest = line.trim_start_matches(['"', '\'']).strip_prefix(key);
+        rest.is_some_and(|rest| rest.trim_start_matches(['"', '\'', ' ']).starts_with(':'))
+    };
+    let start =
+        lines.iter().position(|line| sets_key(line)).or_else(|| lines.iter().position(|line| line.contains(key)));
+    let start = start.unwrap_or(0);
+    let culprit = cause.split(['`', '"']).nth(1).unwrap_or(key);
+    let holds_culprit = |line: &&str| !line.trim_start().starts_with('#') && line.contains(culprit);
+    start + 1 + lines.iter().skip(start).position(holds_culprit).unwrap_or(0)
+}
+
+/// Parses YAML, after refusing what would cost the parser far more than the text's size.
+fn yaml(source: &str) -> Result<Value, String> {
+    let mut depth = 0usize;
+    for byte in source.bytes() {
+        depth =
+            if matches!(byte, b']' | b'}') { depth.saturating_sub(1) } else { depth + b"[{".contains(&byte) as usize };
+        if depth > NESTING_LIMIT {
+            return Err(format!("brackets nest deeper than the limit of {NESTING_LIMIT}"));
+        }
+    }
+    let named = |sigil: char| {
+        let names = source.split(sigil).skip(1);
+        names.filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-').next())
+    };
+    let anchors: HashSet<_> = named('&').filter(|name| !name.is_empty()).collect();
+    if let Some(alias) = named('*').find(|name| anchors.contains(name)) {
+        return Err(format!("aliases such as *{alias} aren't supported; write the value out"));
+    }
+    let parsed: serde_yaml::Value = serde_yaml::from_str(source).map_err(|cause| match cause.to_string() {
+        said if said.contains("alias") || said.contains("anchor") => {
+            format!("{said}; quote a pattern that starts with *")
+        }
+        said => said,
+    })?;
+    serde_json::to_value(parsed).map_err(|cause| cause.to_string())
+}

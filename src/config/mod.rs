@@ -1,0 +1,173 @@
+//! Settings. Layers fold in order (user's file, repository's file, variables, flags) into one validated value.
+
+mod globs;
+mod layer;
+
+pub use globs::{Globs, PathCriteria};
+pub use layer::{Layer, Origin};
+
+use crate::error::{Error, Result};
+use crate::gate::Severity;
+use crate::provider::{self, Family};
+use crate::words::words;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use std::collections::BTreeMap;
+use std::num::{NonZeroU32, NonZeroUsize};
+use std::path::PathBuf;
+
+pub const FILE_NAME: &str = ".adversary.yaml";
+
+/// The keys that decide where code is sent, which a repository can't set.
+const PERSONAL: &[&str] = &["provider", "model", "base_url", "command", "relay_dir", "window", "author_family"];
+
+words! {
+    pub enum Depth { Quick = "quick", Standard = "standard" }
+}
+
+words! {
+    pub enum Hook { PreCommit = "pre-commit", PrePush = "pre-push" }
+}
+
+impl Hook {
+    /// The git command that runs this hook.
+    pub fn action(self) -> &'static str {
+        self.word().trim_start_matches("pre-")
+    }
+}
+
+words! {
+    pub enum OnUnreviewable { Block = "block", Warn = "warn" }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    version: Version,
+
+    pub provider: List,
+    pub model: Option<String>,
+    pub base_url: Option<String>,
+    pub command: Option<String>,
+    pub relay_dir: Option<PathBuf>,
+    pub window: Option<NonZeroUsize>,
+    pub author_family: Option<Family>,
+
+    pub depth: Depth,
+    pub fail_on: Severity,
+    pub on_unreviewable: OnUnreviewable,
+    pub timeout: Option<NonZeroU32>,
+    pub max_calls: Option<NonZeroUsize>,
+    pub exclude: Globs,
+    pub criteria: List,
+    pub path_criteria: PathCriteria,
+
+    /// Where each key that isn't at its default was set.
+    #[serde(skip)]
+    pub origins: BTreeMap<String, Origin>,
+    /// What the report should say about how these settings came about.
+    #[serde(skip)]
+    pub notes: Vec<String>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            version: Version,
+            provider: List::default(),
+            model: None,
+            base_url: None,
+            command: None,
+            relay_dir: None,
+            window: None,
+            author_family: None,
+            depth: Depth::Standard,
+            fail_on: Severity::Medium,
+            on_unreviewable: OnUnreviewable::Block,
+            timeout: None,
+            max_calls: None,
+            exclude: Globs::default(),
+            criteria: List::default(),
+            path_criteria: PathCriteria::default(),
+            origins: BTreeMap::new(),
+            notes: Vec::new(),
+        }
+    }
+}
+
+impl Settings {
+    pub fn load(repository: Option<&Layer>, flags: &Layer) -> Result<Self> {
+        let user = user_file().map(|path| Layer::read(&path, Origin::User(path.clone()))).transpose()?.flatten();
+        let variables = Layer::from_variables()?;
+        let (mut values, mut origins, mut notes) = (Map::new(), BTreeMap::new(), Vec::new());
+        for layer in [user.as_ref(), repository, Some(&variables), Some(flags)].into_iter().flatten() {
+            for (key, value) in &layer.values {
+                if layer.origin == Origin::Repository && PERSONAL.contains(&key.as_str()) {
+                    notes.push(format!(
+                        "`{key}` in {FILE_NAME} is ignored: only your own config or variables can set it"
+                    ));
+                    continue;
+                }
+                let replaced = values.insert(key.clone(), value.clone());
+                origins.insert(key.clone(), layer.origin.clone());
+                // A model chosen for one provider means nothing to another.
+                if key == "provider" && replaced.is_some_and(|old| old != *value) && !layer.values.contains_key("model")
+                {
+                    values.remove("model");
+                    origins.remove("model");
+                }
+            }
+        }
+        let settings = serde_json::from_value(values.into()).map_err(|cause| Error::new("config", cause))?;
+        Ok(Self { origins, notes, ..settings })
+    }
+
+    pub fn provider_options(&self, repo: &crate::git::Repo) -> provider::Options {
+        let names = self.provider.0.iter().flat_map(|names| names.split(','));
+        provider::Options {
+            providers: names.map(str::trim).filter(|name| !name.is_empty()).map(String::from).collect(),
+            model: self.model.clone(),
+            base_url: self.base_url.clone(),
+            command: self.command.clone(),
+            relay_dir: self.relay_dir.clone().unwrap_or_else(|| repo.common_dir.join("adversary/relay")),
+            window: self.window.map(NonZeroUsize::get),
+            repository: repo.workdir.clone(),
+        }
+    }
+}
+
+pub fn user_file() -> Option<PathBuf> {
+    dirs::config_dir().map(|folder| folder.join("git-adversary/config.yaml"))
+}
+
+/// One text, or a list of them.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct List(pub Vec<String>);
+
+impl<'de> Deserialize<'de> for List {
+    fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        match Value::deserialize(input)? {
+            Value::String(one) => Ok(Self(vec![one])),
+            many => serde_json::from_value(many).map(Self).map_err(serde::de::Error::custom),
+        }
+    }
+}
+
+/// The config format's version. A file without one is version 1.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "u32", into = "u32")]
+struct Version;
+
+impl TryFrom<u32> for Version {
+    type Error = &'static str;
+
+    fn try_from(number: u32) -> Result<Self, Self::Error> {
+        if number == 1 { Ok(Self) } else { Err("this release reads version 1; upgrade git-adversary") }
+    }
+}
+
+impl From<Version> for u32 {
+    fn from(_: Version) -> Self {
+        1
+    }
+}

@@ -1,0 +1,125 @@
+//! A finding on its way: a model's claim, then a candidate with what was learned of it, then a status.
+
+use crate::text;
+use crate::words::words;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+words! {
+    pub enum Severity { Low = "low", Medium = "medium", High = "high", Critical = "critical" }
+}
+
+words! {
+    pub enum Confidence { Low = "low", Medium = "medium", High = "high" }
+}
+
+words! {
+    pub enum Side { New = "new", Old = "old" }
+}
+
+words! {
+    pub enum Ruling { Upheld = "upheld", Refuted = "refuted", Unsure = "unsure", PreExisting = "pre-existing" }
+}
+
+words! {
+    /// In the order in which a report lists findings.
+    pub enum Status {
+        Blocking = "blocking",
+        Advisory = "advisory",
+        PreExisting = "pre-existing",
+        Refuted = "refuted",
+        Falsified = "falsified",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Evidence {
+    pub path: String,
+    pub side: Side,
+    pub line: usize,
+    pub quote: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Claim {
+    pub severity: Severity,
+    pub confidence: Confidence,
+    pub category: String,
+    pub title: String,
+    pub claim: String,
+    pub reproduction: Option<String>,
+    pub evidence: Vec<Evidence>,
+    pub recommendation: String,
+}
+
+/// What stands behind a candidate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Standing {
+    /// Code found it.
+    Ground,
+    /// It has no evidence, or a quote that isn't in the snapshot.
+    Misquoted,
+    /// It was never put to a refuter.
+    Unchallenged,
+    /// It was put to a refuter, and no ruling came.
+    Unruled,
+    Ruled(Ruling),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Candidate {
+    pub id: String,
+    pub claim: Claim,
+    pub standing: Standing,
+    /// The whole lines that the first quote is in.
+    pub excerpt: Vec<String>,
+    pub found_by: Vec<String>,
+    pub checked_by: Vec<String>,
+    pub reason: Option<String>,
+}
+
+impl Candidate {
+    /// `code` is what the finding is about. With the path and category it makes the id,
+    /// which therefore survives moved lines and new wording.
+    pub fn new(claim: Claim, code: &str, standing: Standing, finder: &str) -> Self {
+        let path = claim.evidence.first().map_or("", |evidence| &evidence.path);
+        Self {
+            id: text::digest([path, &claim.category, &text::squeeze(code)])[..7].into(),
+            claim,
+            standing,
+            excerpt: Vec::new(),
+            found_by: vec![finder.into()],
+            checked_by: Vec::new(),
+            reason: None,
+        }
+    }
+
+    pub fn ground(claim: Claim, code: &str) -> Self {
+        let excerpt = claim.evidence.iter().map(|evidence| evidence.quote.clone()).collect();
+        Self { excerpt, ..Self::new(claim, code, Standing::Ground, "ground-truth") }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Finding {
+    pub id: String,
+    pub status: Status,
+    pub path: Option<String>,
+    pub line: Option<usize>,
+    pub end_line: Option<usize>,
+    #[serde(flatten)]
+    pub claim: Claim,
+    pub excerpt: Vec<String>,
+    pub found_by: Vec<String>,
+    pub checked_by: Vec<String>,
+    pub ruling_reason: Option<String>,
+    /// No reviewer could settle it.
+    pub needs_person: bool,
+}
+
+impl Finding {
+    pub fn is_critical_block(&self) -> bool {
+        self.status == Status::Blocking && self.claim.severity == Severity::Critical
+    }
+}

@@ -1,0 +1,98 @@
+//! Everything that touches gix or the git program. Nothing here writes to the repository.
+
+mod diff;
+mod history;
+mod merge;
+mod program;
+mod push;
+mod renames;
+mod target;
+mod tree;
+mod working;
+
+pub use diff::{Hunk, hunks};
+pub use push::PushedRef;
+pub use target::{Change, Target};
+pub use tree::{Delta, Mode, Object};
+
+use crate::error::{Error, Result};
+use crate::process::Scratch;
+use crate::text;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+
+pub type Id = gix::ObjectId;
+
+/// No file larger than this is read.
+pub const FILE_LIMIT: u64 = 100 << 20;
+
+pub struct Repo {
+    /// Keeps the objects that we make in memory.
+    gix: Mutex<gix::Repository>,
+    trees: Mutex<HashMap<Id, Arc<[tree::Entry]>>>,
+    /// Receives the objects that the git program makes for us.
+    scratch: OnceLock<Scratch>,
+    /// gix can't read refs in this format, so the git program does.
+    reftable: bool,
+    pub workdir: Option<PathBuf>,
+    pub git_dir: PathBuf,
+    pub common_dir: PathBuf,
+}
+
+impl Repo {
+    /// Opens the repository that git would use here, honouring the variables that it gives a hook.
+    pub fn open() -> Result<Self> {
+        let discovery = gix::discover::upwards::Options { match_ceiling_dir_or_error: false, ..Default::default() };
+        let opened =
+            gix::ThreadSafeRepository::discover_with_environment_overrides_opts(".", discovery, |options, _| {
+                // Checking the index's hash takes longer than all the rest of a capture, and git doesn't check it either.
+                options.bail_if_untrusted(true).config_overrides(["index.skipHash=true", "index.threads=1"])
+            });
+        let gix = opened.map_err(|cause| program::why_unopened(&cause))?.to_thread_local().with_object_memory();
+        let real = |path: &Path| path.canonicalize().map_err(Error::io("open", path));
+        let reftable = gix.config_snapshot().string("extensions.refStorage").is_some_and(|format| format != "files");
+        Ok(Self {
+            workdir: gix.workdir().map(real).transpose()?,
+            git_dir: real(gix.git_dir())?,
+            common_dir: real(gix.common_dir())?,
+            reftable,
+            gix: Mutex::new(gix),
+            trees: Mutex::default(),
+            scratch: OnceLock::new(),
+        })
+    }
+
+    fn gix(&self) -> MutexGuard<'_, gix::Repository> {
+        self.gix.lock().unwrap()
+    }
+
+    /// An object's bytes. One that gix can't find is asked of git, which fetches it in a partial clone.
+    pub fn read(&self, id: Id) -> Result<Vec<u8>> {
+        let found = self.gix().try_find_object(id).map_err(unreadable)?.map(|object| object.detach().data);
+        match found {
+            Some(data) => Ok(data),
+            None => self.read_through_git(id),
+        }
+    }
+
+    /// An object's size, if it is on this machine.
+    pub fn size(&self, id: Id) -> Option<u64> {
+        self.gix().try_find_header(id).ok().flatten().map(|header| header.size())
+    }
+
+    /// `core.hooksPath`, and whether it is set for more than this repository.
+    pub fn hooks_path(&self) -> Result<Option<(PathBuf, bool)>> {
+        let Some(found) = self.ask_git(&["config", "--show-scope", "--type=path", "--get", "core.hooksPath"])? else {
+            return Ok(None);
+        };
+        let (scope, path) = found.split_once('\t').unwrap_or((&found, ""));
+        let root = self.workdir.as_ref().unwrap_or(&self.git_dir);
+        Ok(Some((root.join(path), !matches!(scope, "local" | "worktree"))))
+    }
+}
+
+fn unreadable(cause: impl std::fmt::Display) -> Error {
+    Error::new("git", format!("can't read the repository: {}", text::one_line(&format!("{cause:#}"), 300)))
+        .hint("Check it with `git status` and `git fsck`.")
+}

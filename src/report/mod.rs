@@ -1,0 +1,121 @@
+//! The result of a review. `--json` prints this value, and every other format renders it.
+
+mod progress;
+pub mod terminal;
+
+pub use progress::Progress;
+
+use crate::config::Depth;
+use crate::error::Error;
+use crate::gate::{Finding, Severity, Verdict};
+use crate::provider::{Family, Kind, Usage};
+use crate::words::words;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Report {
+    pub schema_version: u32,
+    pub verdict: Verdict,
+    /// Why the review, or part of it, didn't happen.
+    pub reason: Option<Error>,
+    pub findings: Vec<Finding>,
+    pub coverage: Coverage,
+    pub limitations: Vec<String>,
+    pub questions: Vec<String>,
+    pub manifest: Manifest,
+}
+
+impl Default for Report {
+    fn default() -> Self {
+        Self {
+            schema_version: 1,
+            verdict: Verdict::NotReviewable,
+            reason: None,
+            findings: Vec::new(),
+            coverage: Coverage::default(),
+            limitations: Vec::new(),
+            questions: Vec::new(),
+            manifest: Manifest::default(),
+        }
+    }
+}
+
+impl From<Error> for Report {
+    fn from(error: Error) -> Self {
+        Self { reason: Some(error), ..Self::default() }
+    }
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Coverage {
+    pub reviewed: Vec<String>,
+    pub skipped: Vec<Omission>,
+    pub unreviewed: Vec<Omission>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Omission {
+    pub path: String,
+    pub reason: String,
+}
+
+impl Omission {
+    pub fn new(path: &str, reason: impl Into<String>) -> Self {
+        Self { path: path.into(), reason: reason.into() }
+    }
+}
+
+words! {
+    pub enum Independence { Full = "full", Reduced = "reduced", Unknown = "unknown" }
+}
+
+/// What was reviewed, how, and at what cost. The optional fields are null when an error came first.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Manifest {
+    pub version: String,
+    pub target: Option<String>,
+    pub artifact: Option<String>,
+    pub profile: String,
+    pub depth: Option<Depth>,
+    pub fail_on: Option<Severity>,
+    pub independence: Independence,
+    pub author_families: Vec<Family>,
+    pub calls: Vec<Call>,
+    pub notes: Vec<String>,
+    pub seconds: f64,
+}
+
+impl Default for Manifest {
+    fn default() -> Self {
+        Self {
+            version: env!("CARGO_PKG_VERSION").into(),
+            target: None,
+            artifact: None,
+            profile: "code".into(),
+            depth: None,
+            fail_on: None,
+            independence: Independence::Unknown,
+            author_families: Vec::new(),
+            calls: Vec::new(),
+            notes: Vec::new(),
+            seconds: 0.0,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Call {
+    pub stage: String,
+    pub provider: Kind,
+    pub model: Option<String>,
+    pub family: Option<Family>,
+    #[serde(flatten)]
+    pub usage: Usage,
+    pub seconds: f64,
+}
+
+/// A time to the millisecond.
+pub fn seconds(time: std::time::Duration) -> f64 {
+    time.as_millis() as f64 / 1000.0
+}

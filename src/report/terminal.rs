@@ -1,0 +1,196 @@
+//! The report as text. Everything from a repository or a model is made harmless on its way in.
+
+use super::{Call, Independence, Omission, Report};
+use crate::config::Hook;
+use crate::error::Error;
+use crate::gate::{Finding, Side, Status, Verdict};
+use crate::text::{self, count, harmless, one_line};
+use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
+
+const BOLD: Style = Style::new().bold();
+const RED: Style = AnsiColor::Red.on_default().bold();
+const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+const GREEN: Style = AnsiColor::Green.on_default().bold();
+const BLUE: Style = AnsiColor::Blue.on_default().bold();
+
+/// The longest prose, excerpt and list of paths that are shown. `--json` has all of them whole.
+const PROSE_CHARS: usize = 1000;
+const EXCERPT_LINES: usize = 6;
+const LISTED_PATHS: usize = 20;
+
+#[derive(Clone, Copy, Default)]
+pub struct View {
+    pub hook: Option<Hook>,
+    pub verbose: bool,
+}
+
+pub fn render(report: &Report, view: View) -> String {
+    let mut blocks = Vec::new();
+    let (shown, set_aside): (Vec<_>, Vec<_>) =
+        report.findings.iter().partition(|found| found.status <= Status::Advisory);
+    blocks.extend(shown.into_iter().map(finding));
+
+    let mut remarks: Vec<_> = set_aside.into_iter().map(brief).collect();
+    for (label, texts) in
+        [("limitation", &report.limitations), ("question", &report.questions), ("note", &report.manifest.notes)]
+    {
+        remarks.extend(texts.iter().map(|text| format!("{BOLD}{label}:{BOLD:#} {}", one_line(text, PROSE_CHARS))));
+    }
+    let most = if view.verbose { usize::MAX } else { LISTED_PATHS };
+    let reason = report.reason.as_ref().and_then(|reason| reason.message.lines().next());
+    remarks.extend(omissions("skipped", &report.coverage.skipped, None, most));
+    remarks.extend(omissions("not reviewed", &report.coverage.unreviewed, reason, most));
+    if view.verbose {
+        remarks.extend(report.manifest.calls.iter().map(call));
+    }
+    blocks.extend((!remarks.is_empty()).then(|| remarks.join("\n")));
+    let label = if report.verdict == Verdict::Pending { "next" } else { "error" };
+    blocks.extend(report.reason.as_ref().map(|reason| labelled(label, reason)));
+    blocks.extend(next_step(report, view));
+
+    let gap = if report.findings.is_empty() && report.reason.is_none() { "\n" } else { "\n\n" };
+    let body = if blocks.is_empty() { String::new() } else { format!("{gap}{}", blocks.join("\n\n")) };
+    format!("{}{body}\n", headline(report))
+}
+
+pub fn error(error: &Error) -> String {
+    labelled("error", error) + "\n"
+}
+
+fn labelled(label: &str, error: &Error) -> String {
+    let style = if label == "error" { RED } else { BOLD };
+    format!("{style}{label}:{style:#} {}", error.message.lines().map(harmless).collect::<Vec<_>>().join("\n  "))
+}
+
+fn headline(report: &Report) -> String {
+    let (verdict, manifest) = (report.verdict, &report.manifest);
+    let mut counts = Vec::new();
+    if verdict == Verdict::Approve {
+        counts.push(format!("{} reviewed", count(report.coverage.reviewed.len(), "file")));
+    }
+    for &status in Status::ALL {
+        let these = report.findings.iter().filter(|finding| finding.status == status);
+        let critical = these.clone().filter(|finding| finding.is_critical_block()).count();
+        match (these.count(), critical) {
+            (0, _) => {}
+            (all, 0) => counts.push(format!("{all} {status}")),
+            (all, critical) => counts.push(format!("{all} {status} ({critical} critical)")),
+        }
+    }
+    for (omitted, what) in [(&report.coverage.skipped, "skipped"), (&report.coverage.unreviewed, "not reviewed")] {
+        counts.extend((!omitted.is_empty()).then(|| format!("{} {what}", count(omitted.len(), "file"))));
+    }
+    if counts.is_empty() {
+        counts.push(if verdict == Verdict::NothingToReview { "no change" } else { "the review did not finish" }.into());
+    }
+
+    let mut facts = vec![counts.join(", ")];
+    if !manifest.calls.is_empty() {
+        let mut models: Vec<_> = manifest.calls.iter().map(model).collect();
+        models.sort();
+        models.dedup();
+        facts.push(models.join(", "));
+        facts.extend(bill(&manifest.calls, manifest.seconds));
+        facts.extend((manifest.independence == Independence::Reduced).then(|| "reduced independence".into()));
+    }
+    let style = match verdict {
+        Verdict::Approve | Verdict::NothingToReview => GREEN,
+        Verdict::NeedsAttention => RED,
+        Verdict::NotReviewable | Verdict::Pending => YELLOW,
+    };
+    format!("{style}{verdict}:{style:#} {}", facts.join(" · "))
+}
+
+fn model(call: &Call) -> String {
+    harmless(call.model.as_deref().unwrap_or(call.provider.word()))
+}
+
+/// Time, and the tokens and cost as far as they are known.
+fn bill(calls: &[Call], seconds: f64) -> Vec<String> {
+    let tokens = calls.iter().flat_map(|call| [call.usage.input_tokens, call.usage.output_tokens]).flatten();
+    let tokens = tokens.reduce(u64::saturating_add).map(|tokens| match tokens {
+        0..1000 => format!("{tokens} tokens"),
+        _ => format!("{:.1}k tokens", tokens as f64 / 1000.0),
+    });
+    let cost = calls.iter().filter_map(|call| call.usage.cost_usd).reduce(|sum, cost| sum + cost);
+    let cost = cost.map(|cost| if cost > 0.0 && cost < 0.01 { format!("${cost:.4}") } else { format!("${cost:.2}") });
+    let time = if seconds < 10.0 { format!("{seconds:.1} s") } else { format!("{seconds:.0} s") };
+    [Some(time), tokens, cost].into_iter().flatten().collect()
+}
+
+fn call(call: &Call) -> String {
+    let bill = bill(std::slice::from_ref(call), call.seconds).join(" · ");
+    format!("{BOLD}call:{BOLD:#} {} · {} · {bill}", harmless(&call.stage), model(call))
+}
+
+fn place(finding: &Finding) -> Option<String> {
+    let removed = finding.claim.evidence.first().is_some_and(|evidence| evidence.side == Side::Old);
+    let side = if removed { " (before the change)" } else { "" };
+    Some(format!("{}:{}{side}", harmless(&text::clip(finding.path.as_ref()?, PROSE_CHARS)), finding.line?))
+}
+
+/// A finding in the manner of a compiler's error.
+fn finding(finding: &Finding) -> String {
+    let claim = &finding.claim;
+    let (style, status) = match finding.status {
+        Status::Blocking => (RED, String::new()),
+        status => (YELLOW, format!("{status}, ")),
+    };
+    let title = one_line(&claim.title, 200);
+    let mut lines = vec![format!("{style}{status}{}[{}]{style:#}{BOLD}: {title}{BOLD:#}", claim.severity, finding.id)];
+    let pad = " ".repeat(finding.end_line.unwrap_or(0).to_string().len().max(2));
+    lines.extend(place(finding).map(|place| format!("{pad}{BLUE}-->{BLUE:#} {place}")));
+
+    let gutter = |number: &str| format!("{BLUE}{number:>width$} |{BLUE:#}", width = pad.len());
+    let shown = |code: &str| harmless(&text::clip(&code.replace('\t', "    "), 200));
+    lines.extend((!finding.excerpt.is_empty()).then(|| gutter("")));
+    for (offset, code) in finding.excerpt.iter().take(EXCERPT_LINES).enumerate() {
+        let number = finding.line.map(|line| line.saturating_add(offset).to_string()).unwrap_or_default();
+        lines.push(format!("{} {}", gutter(&number), shown(code)));
+    }
+    if let ([code], Some(evidence)) = (finding.excerpt.as_slice(), claim.evidence.first()) {
+        let (code, quote) = (shown(code), shown(evidence.quote.trim()));
+        let marked = if code.contains(&quote) { &quote } else { code.trim() };
+        let indent = " ".repeat(code[..code.find(marked).unwrap_or(0)].width());
+        lines.push(format!("{} {indent}{style}{}{style:#}", gutter(""), "^".repeat(marked.width())));
+    }
+
+    let unsettled = finding.ruling_reason.as_deref().unwrap_or("no refuter ruled on it");
+    let notes = [
+        ("why", Some(claim.claim.as_str())),
+        ("fails", claim.reproduction.as_deref()),
+        ("fix", Some(claim.recommendation.as_str())),
+        ("needs a person", finding.needs_person.then_some(unsettled)),
+    ];
+    for (label, note) in notes {
+        if let Some(note) = note.filter(|note| !note.trim().is_empty()) {
+            lines.push(format!("{pad} {BLUE}={BLUE:#} {BOLD}{label}:{BOLD:#} {}", one_line(note, PROSE_CHARS)));
+        }
+    }
+    lines.join("\n")
+}
+
+/// A finding that was set aside, on one line.
+fn brief(finding: &Finding) -> String {
+    let place = place(finding).map(|place| format!(" at {place}")).unwrap_or_default();
+    let reason =
+        finding.ruling_reason.as_ref().map(|reason| format!(" ({})", one_line(reason, 160))).unwrap_or_default();
+    format!("{BOLD}{}[{}]:{BOLD:#} {}{place}{reason}", finding.status, finding.id, one_line(&finding.claim.title, 100))
+}
+
+/// One line for each path. A reason that the report gives anyway is not repeated.
+fn omissions(label: &str, omitted: &[Omission], given: Option<&str>, most: usize) -> Vec<String> {
+    let line = |Omission { path, reason }: &Omission| {
+        let reason = if given == Some(reason) { String::new() } else { format!(" ({})", one_line(reason, 200)) };
+        format!("{BOLD}{label}:{BOLD:#} {}{reason}", harmless(path))
+    };
+    let more = omitted.len().checked_sub(most).filter(|more| *more > 0);
+    let more = more.map(|more| format!("{BOLD}{label}:{BOLD:#} {more} more, which --verbose lists"));
+    omitted.iter().take(most).map(line).chain(more).collect()
+}
+
+fn next_step(report: &Report, view: View) -> Option<String> {
+    let again = view.hook.map_or("review", Hook::action);
+    (report.verdict == Verdict::NeedsAttention).then(|| format!("Fix it and {again} again."))
+}

@@ -1,0 +1,204 @@
+//! The engine: capture, ground truth, a plan of model calls, the gate, the report.
+
+mod ask;
+mod evidence;
+mod outcome;
+mod plan;
+mod reply;
+mod rules;
+mod unwrap;
+
+pub use rules::current_settings;
+
+use crate::config::{Depth, Hook, Layer, OnUnreviewable, Settings};
+use crate::error::{Error, Result};
+use crate::gate::{self, Policy, Verdict};
+use crate::git::{Change, Repo, Target};
+use crate::provider::{self, Family, Provider, Request};
+use crate::report::{self, Call, Independence, Manifest, Progress, Report};
+use crate::snapshot::Snapshot;
+use crate::{pack, text};
+use ask::Asker;
+use outcome::Outcome;
+use plan::Plan;
+use rules::Brief;
+use std::time::{Duration, Instant};
+
+/// A server may drop a push that has been idle for about 360 seconds.
+const HOOK_TIMEOUT: u32 = 300;
+const TIMEOUT: u32 = 600;
+const MAX_CALLS: usize = 60;
+
+/// What was asked for.
+pub struct Job {
+    pub target: Target,
+    pub hook: Option<Hook>,
+    pub flags: Layer,
+    pub focus: Option<String>,
+    /// The text of `--criteria`.
+    pub criteria: Option<String>,
+}
+
+pub struct Review<'a> {
+    repo: &'a Repo,
+    job: &'a Job,
+    started: Instant,
+    /// Each change, with the settings that apply to it.
+    changes: Vec<(Change, Settings)>,
+    authors: Vec<Family>,
+    asker: Asker<'a>,
+}
+
+impl<'a> Review<'a> {
+    pub fn prepare(repo: &'a Repo, job: &'a Job, progress: &'a Progress) -> Result<Self> {
+        let started = Instant::now();
+        let mut captured = repo.capture(&job.target)?;
+        if captured.is_empty() {
+            captured.push(Change::between(repo.empty_tree(), repo.empty_tree()));
+        }
+        let with_settings = |change| rules::settings_for(repo, &change, job).map(|settings| (change, settings));
+        let changes = captured.into_iter().map(with_settings).collect::<Result<Vec<_>>>()?;
+        let settings = &changes[0].1;
+        let commits = changes.iter().flat_map(|(change, _)| &change.commits);
+        let authors = match settings.author_family {
+            Some(family) => vec![family],
+            None => provider::authors(&commits.map(|commit| commit.message.clone()).collect::<Vec<_>>()),
+        };
+        let timeout = settings.timeout.map_or(if job.hook.is_some() { HOOK_TIMEOUT } else { TIMEOUT }, u32::from);
+        let asker = Asker {
+            ladder: ladder(repo, settings, &authors)?,
+            deadline: started + Duration::from_secs(timeout.into()),
+            max_calls: settings.max_calls.map_or(MAX_CALLS, usize::from),
+            progress,
+            ledger: Default::default(),
+        };
+        Ok(Self { repo, job, started, changes, authors, asker })
+    }
+
+    /// Whether a hook is to let through what could not be reviewed.
+    pub fn only_warns(&self) -> bool {
+        self.changes.iter().all(|(_, settings)| settings.on_unreviewable == OnUnreviewable::Warn)
+    }
+
+    /// The first prompts, each whole, as `relay` would write them.
+    pub fn prompts(&self) -> Result<Vec<String>> {
+        let mut prompts = Vec::new();
+        for (change, settings) in &self.changes {
+            let snapshot = Snapshot::take(self.repo, change, &settings.exclude)?;
+            prompts.extend(self.with_plan(&snapshot, settings, |plan| plan.first_prompt()));
+        }
+        let schema = reply::schema::<reply::Found>();
+        let whole = |prompt: pack::Prompt| {
+            let (shared, rest, deadline) = (&prompt.material, &prompt.task, self.asker.deadline);
+            Request { system: pack::SYSTEM, shared, rest, reuse: false, schema: &schema, deadline }.whole()
+        };
+        Ok(prompts.into_iter().map(whole).collect())
+    }
+
+    pub fn run(&self) -> Result<Report> {
+        let mut outcome = Outcome::default();
+        let (mut verdict, mut findings, mut hashes) = (Verdict::NothingToReview, Vec::new(), Vec::new());
+        for (change, settings) in &self.changes {
+            let snapshot = Snapshot::take(self.repo, change, &settings.exclude)?;
+            let mut learned = self.ground_truth(change, &snapshot)?;
+            learned.absorb(self.with_plan(&snapshot, settings, |plan| plan.run()).unwrap_or_default());
+            let candidates = std::mem::take(&mut learned.candidates);
+            let (its_verdict, its_findings) = gate::decide(candidates, learned.extent(), &policy(settings));
+            verdict = verdict.max(its_verdict);
+            gate::merge(&mut findings, its_findings);
+            outcome.absorb(learned);
+            hashes.push(snapshot.hash);
+        }
+        outcome.tidy();
+        Ok(Report {
+            verdict,
+            reason: outcome.reason(),
+            findings,
+            coverage: outcome.coverage,
+            limitations: outcome.limitations,
+            questions: outcome.questions,
+            manifest: self.manifest(hashes),
+            ..Report::default()
+        })
+    }
+
+    fn ground_truth(&self, change: &Change, snapshot: &Snapshot) -> Result<Outcome> {
+        let mut outcome = Outcome { candidates: snapshot.found.clone(), ..Outcome::default() };
+        outcome.coverage.skipped.clone_from(&snapshot.skipped);
+        outcome.coverage.unreviewed.clone_from(&snapshot.unreadable);
+        if !snapshot.unreadable.is_empty() {
+            let error =
+                Error::new("unreadable", format!("can't read {}", text::count(snapshot.unreadable.len(), "file")));
+            outcome.failures.push(error.hint("If a file needs no review, list it under `exclude`."));
+        }
+        if matches!(self.job.target, Target::Push(_)) && change.commits.len() > 1 {
+            self.scan_history(change, &mut outcome)?;
+        }
+        Ok(outcome)
+    }
+
+    /// A push publishes every commit, so a secret that a later commit removes still gets out.
+    fn scan_history(&self, change: &Change, outcome: &mut Outcome) -> Result<()> {
+        for commit in &change.commits {
+            let step = Change::between(self.repo.baseline(&commit.parents)?, commit.tree);
+            for mut secret in Snapshot::added_secrets(self.repo, &step)? {
+                if outcome.candidates.iter().all(|known| known.id != secret.id) {
+                    let short = commit.id.to_hex_with_len(10);
+                    secret.claim.claim =
+                        format!("Commit {short} adds it, so it is in the history even if it is gone now.");
+                    secret.claim.recommendation = format!("rewrite commit {short} without it, with `git rebase -i`");
+                    outcome.candidates.push(secret);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// None when there is nothing for a model to read.
+    fn with_plan<T>(&self, snapshot: &Snapshot, settings: &Settings, act: impl FnOnce(&Plan) -> T) -> Option<T> {
+        let (brief, policy) = (&Brief { settings, job: self.job }, &policy(settings));
+        let plan = Plan { snapshot, asker: &self.asker, brief, depth: settings.depth, policy };
+        (!snapshot.files.is_empty()).then(|| act(&plan))
+    }
+
+    fn manifest(&self, mut hashes: Vec<String>) -> Manifest {
+        let settings = &self.changes[0].1;
+        let ledger = self.asker.ledger.lock().unwrap();
+        let mut notes: Vec<_> = self.changes.iter().flat_map(|(_, settings)| settings.notes.clone()).collect();
+        notes.dedup();
+        notes.extend(ledger.notes.iter().cloned());
+        Manifest {
+            target: Some(self.job.target.label()),
+            artifact: if hashes.len() == 1 { hashes.pop() } else { Some(text::digest(hashes)) },
+            depth: Some(settings.depth),
+            fail_on: Some(settings.fail_on),
+            independence: independence(settings.depth, &self.authors, &ledger.calls),
+            author_families: self.authors.clone(),
+            calls: ledger.calls.clone(),
+            notes,
+            seconds: report::seconds(self.started.elapsed()),
+            ..Manifest::default()
+        }
+    }
+}
+
+pub fn ladder(repo: &Repo, settings: &Settings, authors: &[Family]) -> Result<Vec<Provider>> {
+    provider::ladder(&settings.provider_options(repo), authors).map_err(|cause| Error::new("config", cause))
+}
+
+fn policy(settings: &Settings) -> Policy {
+    Policy { fail_on: settings.fail_on }
+}
+
+fn independence(depth: Depth, authors: &[Family], calls: &[Call]) -> Independence {
+    let shares_family = |call: &Call| call.family.is_some_and(|family| authors.contains(&family));
+    // No model is of the family `human`, whatever else is unknown about it.
+    let differs = |call: &Call| authors == [Family::Human] || (call.family.is_some() && !authors.is_empty());
+    if depth == Depth::Quick || calls.iter().any(shares_family) {
+        Independence::Reduced
+    } else if !calls.is_empty() && calls.iter().all(differs) {
+        Independence::Full
+    } else {
+        Independence::Unknown
+    }
+}

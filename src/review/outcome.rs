@@ -1,0 +1,87 @@
+//! What a plan learned, before the gate judges it.
+
+use super::ask::Unanswered;
+use crate::error::Error;
+use crate::gate::{Candidate, Extent};
+use crate::report::{Coverage, Omission};
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+#[derive(Default)]
+pub struct Outcome {
+    pub candidates: Vec<Candidate>,
+    pub coverage: Coverage,
+    pub limitations: Vec<String>,
+    pub questions: Vec<String>,
+    pub failures: Vec<Error>,
+    /// Relay prompts that wait for a reply.
+    pub pending: Vec<PathBuf>,
+}
+
+impl Outcome {
+    /// Records how the review of some files ended.
+    pub fn cover(&mut self, paths: Vec<String>, finished: Result<(), Unanswered>) {
+        let failure = match finished {
+            Ok(()) => return self.coverage.reviewed.extend(paths),
+            Err(Unanswered::Pending(prompt)) => {
+                self.pending.push(prompt);
+                return self.leave_unread(&paths, "waiting for a reply");
+            }
+            Err(Unanswered::Failed(error)) => error,
+            Err(Unanswered::TooLong) => Error::new("too-large", "the change doesn't fit the model's window")
+                .hint("Make it smaller, exclude what needs no review, or use a model with a larger window."),
+        };
+        self.leave_unread(&paths, failure.message.lines().next().unwrap_or_default());
+        self.failures.push(failure);
+    }
+
+    fn leave_unread(&mut self, paths: &[String], reason: &str) {
+        self.coverage.unreviewed.extend(paths.iter().map(|path| Omission::new(path, reason)));
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        self.candidates.extend(other.candidates);
+        self.coverage.reviewed.extend(other.coverage.reviewed);
+        self.coverage.skipped.extend(other.coverage.skipped);
+        self.coverage.unreviewed.extend(other.coverage.unreviewed);
+        self.limitations.extend(other.limitations);
+        self.questions.extend(other.questions);
+        self.failures.extend(other.failures);
+        self.pending.extend(other.pending);
+    }
+
+    /// Lists each thing once. A file counts as reviewed only if all of it was.
+    pub fn tidy(&mut self) {
+        let Coverage { reviewed, skipped, unreviewed } = &mut self.coverage;
+        let mut listed = HashSet::new();
+        unreviewed.retain(|omission| listed.insert(omission.path.clone()));
+        reviewed.retain(|path| listed.insert(path.clone()));
+        skipped.retain(|omission| listed.insert(omission.path.clone()));
+        reviewed.sort();
+        for remarks in [&mut self.limitations, &mut self.questions] {
+            let mut said = HashSet::new();
+            remarks.retain(|remark| !remark.trim().is_empty() && said.insert(remark.clone()));
+        }
+    }
+
+    pub fn extent(&self) -> Extent {
+        Extent {
+            reviewed: !self.coverage.reviewed.is_empty(),
+            failed: !self.failures.is_empty() || !self.coverage.unreviewed.is_empty(),
+            pending: !self.pending.is_empty(),
+        }
+    }
+
+    /// Why the review is not complete, if it isn't.
+    pub fn reason(&self) -> Option<Error> {
+        if self.pending.is_empty() {
+            return self.failures.first().cloned();
+        }
+        let waiting = Error::new("pending", "relay is waiting for replies to these prompts:");
+        let listed = self.pending.iter().fold(waiting, |error, prompt| error.hint(prompt.display()));
+        Some(
+            listed
+                .hint("Give each to a fresh model, save its reply beside it as <hash>.reply.json, and run this again."),
+        )
+    }
+}

@@ -1,0 +1,89 @@
+//! What each stage must answer. The schemas that providers enforce are generated from these types.
+
+use crate::gate::{Claim, Ruling, Severity};
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+pub trait Reply: Serialize + DeserializeOwned + JsonSchema + PartialEq {
+    /// An object with one of these keys is an attempt at this reply.
+    const KEYS: &[&str];
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Found {
+    pub findings: Vec<Claim>,
+    #[serde(default)]
+    pub limitations: Vec<String>,
+    #[serde(default)]
+    pub questions: Vec<String>,
+}
+
+impl Reply for Found {
+    const KEYS: &[&str] = &["findings"];
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Rulings {
+    pub rulings: Vec<Ruled>,
+}
+
+impl Reply for Rulings {
+    const KEYS: &[&str] = &["rulings"];
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Ruled {
+    pub id: String,
+    pub reason: String,
+    pub ruling: Ruling,
+    pub severity: Severity,
+}
+
+/// The name of the claim at an index, as a model sees it.
+pub fn claim_id(index: usize) -> String {
+    format!("C{}", index + 1)
+}
+
+/// Checks that a reply names each of `claims` claims exactly once, and nothing else.
+pub fn each_once<'a>(ids: impl Iterator<Item = &'a str>, claims: usize) -> Result<(), String> {
+    let mut given: Vec<_> = ids.map(String::from).collect();
+    let mut wanted: Vec<_> = (0..claims).map(claim_id).collect();
+    given.sort();
+    wanted.sort();
+    if given == wanted {
+        Ok(())
+    } else {
+        Err(format!("it must have exactly one entry for each of {}", wanted.join(", ")))
+    }
+}
+
+/// A reply's schema, in the subset that every vendor accepts.
+pub fn schema<R: JsonSchema>() -> Value {
+    let settings = SchemaSettings::default().with(|settings| {
+        settings.inline_subschemas = true;
+        settings.meta_schema = None;
+    });
+    let portable = schemars::transform::RecursiveTransform(make_portable);
+    settings.with_transform(portable).into_generator().into_root_schema_for::<R>().to_value()
+}
+
+/// No bounds, formats or prose; every property required; objects closed; an optional value as `anyOf` with null.
+fn make_portable(schema: &mut Schema) {
+    let Some(schema) = schema.as_object_mut() else { return };
+    schema.retain(|key, _| matches!(key.as_str(), "type" | "enum" | "items" | "properties" | "anyOf"));
+    if let Some(Value::Object(properties)) = schema.get("properties") {
+        schema.insert("required".into(), properties.keys().cloned().collect());
+        schema.insert("additionalProperties".into(), false.into());
+    }
+    if let Some(Value::Array(types)) = schema.get("type") {
+        schema.insert("type".into(), types[0].clone());
+        if let Some(Value::Array(words)) = schema.get_mut("enum") {
+            words.retain(|word| !word.is_null());
+        }
+        let present = std::mem::take(schema);
+        schema.insert("anyOf".into(), json!([present, {"type": "null"}]));
+    }
+}

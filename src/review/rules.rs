@@ -1,0 +1,65 @@
+//! The settings and criteria that a change is reviewed under. In a hook, a change can't choose its own.
+
+use super::Job;
+use crate::config::{FILE_NAME, Layer, Origin, Settings};
+use crate::error::Result;
+use crate::git::{Change, Id, Repo, Target};
+use crate::pack;
+
+/// The settings for work that is about no change.
+pub fn current_settings(repo: &Repo, flags: &Layer) -> Result<Settings> {
+    Settings::load(in_working_tree(repo)?.as_ref(), flags)
+}
+
+pub fn settings_for(repo: &Repo, change: &Change, job: &Job) -> Result<Settings> {
+    if job.hook.is_none() {
+        return current_settings(repo, &job.flags);
+    }
+    if repo.find(change.old, FILE_NAME)? == repo.find(change.new, FILE_NAME)? {
+        let tip = change.commits.first().map(|tip| tip.id);
+        return match matches!(job.target, Target::Staged) || tip == repo.head()? {
+            true => current_settings(repo, &job.flags),
+            false => Settings::load(in_tree(repo, change.old)?.as_ref(), &job.flags),
+        };
+    }
+    // A broken config must not get in, and one that is in must be mendable.
+    in_tree(repo, change.new)?;
+    let mut settings = Settings::load(in_tree(repo, change.old).unwrap_or_default().as_ref(), &job.flags)?;
+    settings.notes.push(format!("this change edits {FILE_NAME}, so the base's version applies"));
+    Ok(settings)
+}
+
+fn in_working_tree(repo: &Repo) -> Result<Option<Layer>> {
+    let Some(root) = &repo.workdir else { return Ok(None) };
+    Layer::read(&root.join(FILE_NAME), Origin::Repository)
+}
+
+fn in_tree(repo: &Repo, tree: Id) -> Result<Option<Layer>> {
+    let file = repo.find(tree, FILE_NAME)?.filter(|found| found.is_file());
+    file.map(|file| Layer::parse(&repo.read(file.id)?, Origin::Repository)).transpose()
+}
+
+/// What the project and the user ask a reviewer to check.
+pub struct Brief<'a> {
+    pub settings: &'a Settings,
+    pub job: &'a Job,
+}
+
+impl Brief<'_> {
+    pub fn for_paths(&self, paths: &[&str]) -> String {
+        let mut criteria: Vec<String> = self.settings.criteria.0.iter().chain(&self.job.criteria).cloned().collect();
+        for (pattern, texts) in self.settings.path_criteria.for_paths(paths) {
+            criteria.extend(texts.0.iter().map(|text| format!("For {pattern}: {text}")));
+        }
+        let mut brief = String::new();
+        if !criteria.is_empty() {
+            brief += &pack::fence("The project's criteria", &criteria.join("\n").replace("\r\n", "\n"));
+            brief += "A breach of these criteria by this change counts as a concrete failure.\n\n";
+        }
+        if let Some(focus) = &self.job.focus {
+            brief += &pack::fence("The focus", focus);
+            brief += "Look hardest at this, but still report any other failure.\n\n";
+        }
+        brief
+    }
+}
