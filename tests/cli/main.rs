@@ -3,6 +3,7 @@
 
 mod gate;
 mod live;
+mod programs;
 mod support;
 mod targets;
 mod usage;

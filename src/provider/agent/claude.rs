@@ -19,7 +19,7 @@ pub fn ask(mut command: Command, model: Option<String>, request: &Request) -> Re
     command.env("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1").env("CLAUDE_CODE_DISABLE_FILE_MENTIONS", "1");
     // It would retry even a bad key for minutes.
     command.env("CLAUDE_CODE_MAX_RETRIES", "0");
-    let output = room.run(command, &[request.shared, request.rest].concat(), request.deadline)?;
+    let output = room.run(command, &request.user_text(), request.deadline)?;
 
     // With the user's `verbose` setting, the result is the last of an array of events.
     let events = match events(&output.stdout).pop() {
@@ -34,7 +34,7 @@ pub fn ask(mut command: Command, model: Option<String>, request: &Request) -> Re
     }
     // `subtype` says "success" on failures too.
     if result["is_error"] != false || !output.status.success() {
-        return Err(said.map_or_else(|| failure(&output.complaint(), None), |message| reported(result, message)));
+        return Err(said.map_or_else(|| failure(&output.complaint(), None), |message| reported(result, message, usage)));
     }
     let text = match &result["structured_output"] {
         Value::Null => said.unwrap_or_default().to_owned(),
@@ -44,13 +44,14 @@ pub fn ask(mut command: Command, model: Option<String>, request: &Request) -> Re
 }
 
 /// Its own retries are off, so an outage is passed on as worth another attempt.
-fn reported(result: &Value, message: &str) -> Failure {
+fn reported(result: &Value, message: &str, usage: Usage) -> Failure {
     let status = result["api_error_status"].as_u64();
     let logged_out = status == Some(401) || result["api_error"] == "no_credential";
     match failure(message, logged_out.then_some("run `claude auth login`")) {
         Failure::Lasting(message) if !logged_out && matches!(status, None | Some(408 | 409 | 429 | 500..)) => {
             Failure::Passing { message, wait: None }
         }
+        Failure::Unusable { message, .. } => Failure::Unusable { message, usage },
         other => other,
     }
 }

@@ -40,7 +40,7 @@ pub fn ask(mut command: Command, model: Option<String>, request: &Request) -> Re
         output_tokens: table_total(models, &["/tokens/candidates", "/tokens/thoughts"]),
         cost_usd: None,
     };
-    answer(text.to_owned(), usage, main_model(models, "/tokens/candidates"))
+    answer(text.to_owned(), usage, main_model(models, "/roles/main/tokens/candidates"))
 }
 
 /// The indented JSON object that follows any warnings and stack traces, or null.

@@ -6,7 +6,7 @@ mod copilot;
 mod gemini;
 
 use super::command::COMPLAINT_LIMIT;
-use super::{Answer, Failure, Kind, Request};
+use super::{Answer, Failure, Kind, Request, Usage};
 use crate::text;
 use serde_json::Value;
 use std::path::Path;
@@ -24,6 +24,8 @@ const OVERFLOW: [&str; 9] = [
     "prompt as too long",
     "exceeds the model's prompt budget",
 ];
+/// How Claude Code and Codex say that a reply was cut off.
+const CUT_OFF: [&str; 2] = ["output token maximum", "incomplete response"];
 
 /// Makes one attempt with the agent at `program`. Without a model, the agent uses its own default.
 pub fn call(kind: Kind, program: &Path, model: Option<&str>, request: &Request) -> Result<Answer, Failure> {
@@ -50,10 +52,12 @@ fn last<'a>(events: &'a [Value], kind: &str) -> &'a Value {
 /// A failure that the agent reported. `login` is the next step, given when the agent wasn't let in.
 fn failure(message: &str, login: Option<&str>) -> Failure {
     let lower = message.to_lowercase();
+    let mentions = |signs: &[&str]| signs.iter().any(|sign| lower.contains(sign));
     let message = text::one_line(message, COMPLAINT_LIMIT);
     match login {
         Some(step) => Failure::Lasting(format!("not logged in ({message}); {step}")),
-        None if OVERFLOW.iter().any(|sign| lower.contains(sign)) => Failure::TooLong,
+        None if mentions(&OVERFLOW) => Failure::TooLong,
+        None if mentions(&CUT_OFF) => Failure::Unusable { message, usage: Usage::default() },
         None => Failure::Lasting(message),
     }
 }

@@ -1,5 +1,7 @@
 //! Tests that drive real third-party programs. `scripts/live.sh` installs those, and runs these tests.
 
+mod agents;
+
 use std::path::PathBuf;
 
 /// The folder of installed programs. Refuses to give it out where a program could reach a network.
