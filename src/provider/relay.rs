@@ -12,10 +12,7 @@ pub fn call(folder: &Path, request: &Request) -> Result<Answer, Failure> {
     let reply_name = format!("{hash}.reply.json");
     let reply = folder.join(&reply_name);
     let broken = |verb, path: &Path, error| Failure::Lasting(format!("can't {verb} {}: {error}", path.display()));
-    let unusable = |fault: &str| Failure::Unusable {
-        message: format!("{} {fault}; replace it with the model's reply", reply.display()),
-        usage: Usage::default(),
-    };
+    let unusable = |fault: &str| Failure::Lasting(format!("{} {fault}; save the model's reply in it", reply.display()));
     match read(&reply) {
         Ok(bytes) if bytes.len() > REPLY_LIMIT => Err(unusable(&format!("is over {} MB", REPLY_LIMIT >> 20))),
         Ok(bytes) if bytes.trim_ascii().is_empty() => Err(unusable("is empty")),

@@ -4,6 +4,7 @@
 mod gate;
 mod live;
 mod programs;
+mod providers;
 mod support;
 mod targets;
 mod usage;
