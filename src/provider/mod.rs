@@ -179,10 +179,12 @@ impl Provider {
             Route::Http(_, endpoint) => endpoint.to_string(),
             Route::Agent(program) => format!("the service that {} is signed in to", program.display()),
             // The rest of the line may hold a key.
-            Route::Command(line) => match line.split_whitespace().find(|word| !word.contains('=')) {
-                Some(program) => format!("your command ({program})"),
-                None => "your command".to_owned(),
-            },
+            Route::Command(line) => {
+                match shell_words::split(line).into_iter().flatten().find(|word| !word.contains('=')) {
+                    Some(program) => format!("your command ({program})"),
+                    None => "your command".to_owned(),
+                }
+            }
             Route::Relay(folder) => format!("files in {}", folder.display()),
             Route::Unavailable(reason) => format!("nowhere: {reason}"),
         }
@@ -191,16 +193,6 @@ impl Provider {
     /// Why this provider is on the ladder.
     pub fn why(&self) -> &str {
         &self.why
-    }
-
-    /// A digest of everything that picks the answering model, for cache keys.
-    pub fn identity(&self) -> String {
-        let place = match &self.route {
-            Route::Http(_, endpoint) => endpoint.url(""),
-            Route::Command(line) => line.clone(),
-            Route::Agent(_) | Route::Relay(_) | Route::Unavailable(_) => self.destination(),
-        };
-        crate::text::digest([self.kind.word(), self.model().unwrap_or_default(), &place])
     }
 
     /// Makes one attempt, which ends by the request's deadline.
