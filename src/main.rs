@@ -13,6 +13,7 @@ mod provider;
 mod report;
 mod review;
 mod snapshot;
+mod store;
 mod text;
 mod words;
 

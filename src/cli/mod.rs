@@ -1,8 +1,10 @@
 //! The command line: parsing, dispatch, and the one place that prints an error and picks the exit code.
 
 mod hook;
+mod init;
 mod install;
 mod review;
+mod trust;
 
 use crate::error::{Error, Result};
 use crate::report::{Report, terminal};
@@ -30,6 +32,10 @@ enum Command {
     Install(install::Args),
     /// Remove the hooks, and put back those that were there before
     Uninstall(install::Args),
+    /// Write a commented .adversary.yaml
+    Init,
+    /// Allow the commands of .adversary.yaml to run
+    Trust(trust::Args),
     /// Run as a git hook
     Hook(hook::Args),
 }
@@ -62,6 +68,8 @@ fn dispatch(cli: Cli) -> Result<u8> {
         Some(Command::Review(args)) => review::run(args),
         Some(Command::Install(args)) => install::install(&args),
         Some(Command::Uninstall(args)) => install::uninstall(&args),
+        Some(Command::Init) => init::run(),
+        Some(Command::Trust(args)) => trust::run(&args),
         Some(Command::Hook(args)) => hook::run(args),
     }
 }

@@ -1,8 +1,10 @@
 //! Settings. Layers fold in order (user's file, repository's file, variables, flags) into one validated value.
 
+mod check;
 mod globs;
 mod layer;
 
+pub use check::Check;
 pub use globs::{Globs, PathCriteria};
 pub use layer::{Layer, Origin};
 
@@ -61,6 +63,9 @@ pub struct Settings {
     pub exclude: Globs,
     pub criteria: List,
     pub path_criteria: PathCriteria,
+    #[serde(deserialize_with = "check::list")]
+    pub checks: Vec<Check>,
+    pub setup: Option<String>,
 
     /// Where each key that isn't at its default was set.
     #[serde(skip)]
@@ -89,6 +94,8 @@ impl Default for Settings {
             exclude: Globs::default(),
             criteria: List::default(),
             path_criteria: PathCriteria::default(),
+            checks: Vec::new(),
+            setup: None,
             origins: BTreeMap::new(),
             notes: Vec::new(),
         }
@@ -120,6 +127,14 @@ impl Settings {
         }
         let settings = serde_json::from_value(values.into()).map_err(|cause| Error::new("config", cause))?;
         Ok(Self { origins, notes, ..settings })
+    }
+
+    /// The commands that the repository chose, which run only once trusted.
+    pub fn repository_commands(&self) -> Vec<&str> {
+        let from_repository = |key| self.origins.get(key) == Some(&Origin::Repository);
+        let setup = self.setup.as_deref().filter(|_| from_repository("setup"));
+        let checks = self.checks.iter().map(|check| check.run.as_str()).filter(|_| from_repository("checks"));
+        setup.into_iter().chain(checks).collect()
     }
 
     pub fn provider_options(&self, repo: &crate::git::Repo) -> provider::Options {

@@ -5,8 +5,9 @@ pub mod quote;
 
 pub use finding::{Candidate, Claim, Confidence, Evidence, Finding, Ruling, Severity, Side, Standing, Status};
 
+use crate::text;
 use crate::words::words;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 words! {
     /// From the one that yields to every other, to the one that outranks them all.
@@ -102,4 +103,16 @@ pub fn merge(findings: &mut Vec<Finding>, more: Vec<Finding>) {
     findings.sort_by_key(|finding| (finding.status, std::cmp::Reverse(finding.claim.severity)));
     let mut seen = HashSet::new();
     findings.retain(|finding| seen.insert((finding.id.clone(), finding.line, finding.claim.title.clone())));
+}
+
+/// Gives a second defect of one category on the same code an id of its own.
+pub fn separate(candidates: &mut [Candidate]) {
+    let mut uses = HashMap::<String, usize>::new();
+    for candidate in candidates {
+        let used = uses.entry(candidate.id.clone()).or_default();
+        *used += 1;
+        if *used > 1 {
+            candidate.id = text::digest([&candidate.id, &used.to_string()])[..candidate.id.len()].into();
+        }
+    }
 }

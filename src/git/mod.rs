@@ -1,6 +1,7 @@
 //! Everything that touches gix or the git program. Nothing here writes to the repository.
 
 mod diff;
+mod export;
 mod history;
 mod merge;
 mod program;

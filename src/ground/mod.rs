@@ -1,5 +1,6 @@
 //! Ground truth: the findings that need no model.
 
+pub mod checks;
 pub mod secrets;
 
 use crate::gate::{Candidate, Claim, Confidence, Evidence, Severity, Side};

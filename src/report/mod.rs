@@ -82,6 +82,7 @@ pub struct Manifest {
     pub independence: Independence,
     pub author_families: Vec<Family>,
     pub calls: Vec<Call>,
+    pub checks: Vec<CheckRun>,
     pub notes: Vec<String>,
     pub seconds: f64,
 }
@@ -98,6 +99,7 @@ impl Default for Manifest {
             independence: Independence::Unknown,
             author_families: Vec::new(),
             calls: Vec::new(),
+            checks: Vec::new(),
             notes: Vec::new(),
             seconds: 0.0,
         }
@@ -113,6 +115,17 @@ pub struct Call {
     #[serde(flatten)]
     pub usage: Usage,
     pub seconds: f64,
+}
+
+words! {
+    pub enum CheckState { Passed = "passed", Failed = "failed", NotRun = "not-run" }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CheckRun {
+    pub run: String,
+    pub state: CheckState,
+    pub reason: Option<String>,
 }
 
 /// A time to the millisecond.

@@ -1,6 +1,6 @@
 //! The report as text. Everything from a repository or a model is made harmless on its way in.
 
-use super::{Call, Independence, Omission, Report};
+use super::{Call, CheckState, Independence, Omission, Report};
 use crate::config::Hook;
 use crate::error::Error;
 use crate::gate::{Finding, Side, Status, Verdict};
@@ -27,8 +27,10 @@ pub struct View {
 
 pub fn render(report: &Report, view: View) -> String {
     let mut blocks = Vec::new();
-    let (shown, set_aside): (Vec<_>, Vec<_>) =
-        report.findings.iter().partition(|found| found.status <= Status::Advisory);
+    let (shown, set_aside): (Vec<_>, Vec<_>) = report
+        .findings
+        .iter()
+        .partition(|found| found.status <= Status::Advisory && report.verdict != Verdict::Pending);
     blocks.extend(shown.into_iter().map(finding));
 
     let mut remarks: Vec<_> = set_aside.into_iter().map(brief).collect();
@@ -36,6 +38,10 @@ pub fn render(report: &Report, view: View) -> String {
         [("limitation", &report.limitations), ("question", &report.questions), ("note", &report.manifest.notes)]
     {
         remarks.extend(texts.iter().map(|text| format!("{BOLD}{label}:{BOLD:#} {}", one_line(text, PROSE_CHARS))));
+    }
+    for check in report.manifest.checks.iter().filter(|check| check.state == CheckState::NotRun) {
+        let reason = one_line(check.reason.as_deref().unwrap_or_default(), 200);
+        remarks.push(format!("{BOLD}check not run:{BOLD:#} {} ({reason})", one_line(&check.run, 80)));
     }
     let most = if view.verbose { usize::MAX } else { LISTED_PATHS };
     let reason = report.reason.as_ref().and_then(|reason| reason.message.lines().next());
@@ -80,6 +86,10 @@ fn headline(report: &Report) -> String {
     }
     for (omitted, what) in [(&report.coverage.skipped, "skipped"), (&report.coverage.unreviewed, "not reviewed")] {
         counts.extend((!omitted.is_empty()).then(|| format!("{} {what}", count(omitted.len(), "file"))));
+    }
+    match manifest.checks.iter().filter(|check| check.state == CheckState::Passed).count() {
+        0 => counts.extend((verdict == Verdict::Approve).then(|| "no checks ran".into())),
+        passed => counts.push(format!("{} passed", count(passed, "check"))),
     }
     if counts.is_empty() {
         counts.push(if verdict == Verdict::NothingToReview { "no change" } else { "the review did not finish" }.into());
@@ -145,7 +155,9 @@ fn finding(finding: &Finding) -> String {
     let gutter = |number: &str| format!("{BLUE}{number:>width$} |{BLUE:#}", width = pad.len());
     let shown = |code: &str| harmless(&text::clip(&code.replace('\t', "    "), 200));
     lines.extend((!finding.excerpt.is_empty()).then(|| gutter("")));
-    for (offset, code) in finding.excerpt.iter().take(EXCERPT_LINES).enumerate() {
+    // Without a place, the excerpt is the end of a check's output, where every line counts.
+    let most = if finding.path.is_some() { EXCERPT_LINES } else { usize::MAX };
+    for (offset, code) in finding.excerpt.iter().take(most).enumerate() {
         let number = finding.line.map(|line| line.saturating_add(offset).to_string()).unwrap_or_default();
         lines.push(format!("{} {}", gutter(&number), shown(code)));
     }

@@ -6,6 +6,7 @@ mod outcome;
 mod plan;
 mod reply;
 mod rules;
+mod truth;
 mod unwrap;
 
 pub use rules::current_settings;
@@ -23,6 +24,7 @@ use outcome::Outcome;
 use plan::Plan;
 use rules::Brief;
 use std::time::{Duration, Instant};
+use truth::GroundTruth;
 
 /// A server may drop a push that has been idle for about 360 seconds.
 const HOOK_TIMEOUT: u32 = 300;
@@ -100,8 +102,16 @@ impl<'a> Review<'a> {
         let (mut verdict, mut findings, mut hashes) = (Verdict::NothingToReview, Vec::new(), Vec::new());
         for (change, settings) in &self.changes {
             let snapshot = Snapshot::take(self.repo, change, &settings.exclude)?;
-            let mut learned = self.ground_truth(change, &snapshot)?;
-            learned.absorb(self.with_plan(&snapshot, settings, |plan| plan.run()).unwrap_or_default());
+            let truth = GroundTruth { repo: self.repo, job: self.job, change, snapshot: &snapshot };
+            let mut learned = truth.in_content()?;
+            // Checks and the model take about as long as each other, so neither waits.
+            std::thread::scope(|scope| {
+                let checks = scope.spawn(|| truth.checks(settings, self.asker.deadline, self.asker.progress));
+                learned.absorb(self.with_plan(&snapshot, settings, |plan| plan.run()).unwrap_or_default());
+                checks.join().unwrap().map(|checked| learned.absorb(checked))
+            })?;
+            truth.confirm_unchanged(&mut learned)?;
+            learned.notes.extend(settings.notes.iter().cloned());
             let candidates = std::mem::take(&mut learned.candidates);
             let (its_verdict, its_findings) = gate::decide(candidates, learned.extent(), &policy(settings));
             verdict = verdict.max(its_verdict);
@@ -117,41 +127,9 @@ impl<'a> Review<'a> {
             coverage: outcome.coverage,
             limitations: outcome.limitations,
             questions: outcome.questions,
-            manifest: self.manifest(hashes),
+            manifest: Manifest { checks: outcome.checks, ..self.manifest(hashes, outcome.notes) },
             ..Report::default()
         })
-    }
-
-    fn ground_truth(&self, change: &Change, snapshot: &Snapshot) -> Result<Outcome> {
-        let mut outcome = Outcome { candidates: snapshot.found.clone(), ..Outcome::default() };
-        outcome.coverage.skipped.clone_from(&snapshot.skipped);
-        outcome.coverage.unreviewed.clone_from(&snapshot.unreadable);
-        if !snapshot.unreadable.is_empty() {
-            let error =
-                Error::new("unreadable", format!("can't read {}", text::count(snapshot.unreadable.len(), "file")));
-            outcome.failures.push(error.hint("If a file needs no review, list it under `exclude`."));
-        }
-        if matches!(self.job.target, Target::Push(_)) && change.commits.len() > 1 {
-            self.scan_history(change, &mut outcome)?;
-        }
-        Ok(outcome)
-    }
-
-    /// A push publishes every commit, so a secret that a later commit removes still gets out.
-    fn scan_history(&self, change: &Change, outcome: &mut Outcome) -> Result<()> {
-        for commit in &change.commits {
-            let step = Change::between(self.repo.baseline(&commit.parents)?, commit.tree);
-            for mut secret in Snapshot::added_secrets(self.repo, &step)? {
-                if outcome.candidates.iter().all(|known| known.id != secret.id) {
-                    let short = commit.id.to_hex_with_len(10);
-                    secret.claim.claim =
-                        format!("Commit {short} adds it, so it is in the history even if it is gone now.");
-                    secret.claim.recommendation = format!("rewrite commit {short} without it, with `git rebase -i`");
-                    outcome.candidates.push(secret);
-                }
-            }
-        }
-        Ok(())
     }
 
     /// None when there is nothing for a model to read.
@@ -161,11 +139,9 @@ impl<'a> Review<'a> {
         (!snapshot.files.is_empty()).then(|| act(&plan))
     }
 
-    fn manifest(&self, mut hashes: Vec<String>) -> Manifest {
+    fn manifest(&self, mut hashes: Vec<String>, mut notes: Vec<String>) -> Manifest {
         let settings = &self.changes[0].1;
         let ledger = self.asker.ledger.lock().unwrap();
-        let mut notes: Vec<_> = self.changes.iter().flat_map(|(_, settings)| settings.notes.clone()).collect();
-        notes.dedup();
         notes.extend(ledger.notes.iter().cloned());
         Manifest {
             target: Some(self.job.target.label()),

@@ -3,7 +3,7 @@
 use super::ask::Unanswered;
 use crate::error::Error;
 use crate::gate::{Candidate, Extent};
-use crate::report::{Coverage, Omission};
+use crate::report::{CheckRun, Coverage, Omission};
 use std::collections::HashSet;
 use std::path::PathBuf;
 
@@ -13,6 +13,8 @@ pub struct Outcome {
     pub coverage: Coverage,
     pub limitations: Vec<String>,
     pub questions: Vec<String>,
+    pub checks: Vec<CheckRun>,
+    pub notes: Vec<String>,
     pub failures: Vec<Error>,
     /// Relay prompts that wait for a reply.
     pub pending: Vec<PathBuf>,
@@ -46,6 +48,8 @@ impl Outcome {
         self.coverage.unreviewed.extend(other.coverage.unreviewed);
         self.limitations.extend(other.limitations);
         self.questions.extend(other.questions);
+        self.checks.extend(other.checks);
+        self.notes.extend(other.notes);
         self.failures.extend(other.failures);
         self.pending.extend(other.pending);
     }
@@ -58,7 +62,7 @@ impl Outcome {
         reviewed.retain(|path| listed.insert(path.clone()));
         skipped.retain(|omission| listed.insert(omission.path.clone()));
         reviewed.sort();
-        for remarks in [&mut self.limitations, &mut self.questions] {
+        for remarks in [&mut self.limitations, &mut self.questions, &mut self.notes] {
             let mut said = HashSet::new();
             remarks.retain(|remark| !remark.trim().is_empty() && said.insert(remark.clone()));
         }

@@ -44,6 +44,7 @@ impl Plan<'_> {
         outcome.questions = reply.questions;
         outcome.candidates = examine(self.snapshot, reply.findings, &by);
         let requoted = self.requote(&prompt.material, &mut outcome.candidates);
+        gate::separate(&mut outcome.candidates);
         if self.depth > Depth::Quick {
             // A quote may still be corrected, and the claims are put to the refuter only once.
             if let Err(Unanswered::Pending(_)) = requoted {

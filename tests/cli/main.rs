@@ -1,6 +1,7 @@
 //! Drives the real binary, through real git, against scripted models.
 #![cfg(unix)]
 
+mod checks;
 mod gate;
 mod live;
 mod programs;

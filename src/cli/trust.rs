@@ -1,0 +1,43 @@
+//! `trust`: shows the commands of the repository's config, and allows exactly those.
+
+use super::review::SettingFlags;
+use super::{print, warn};
+use crate::config::FILE_NAME;
+use crate::error::{Error, Result};
+use crate::git::Repo;
+use crate::store::Store;
+use crate::{review, text};
+use std::io::IsTerminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Don't ask
+    #[arg(long)]
+    yes: bool,
+}
+
+pub fn run(args: &Args) -> Result<u8> {
+    let repo = Repo::open()?;
+    let settings = review::current_settings(&repo, &SettingFlags::default().layer())?;
+    let commands = settings.repository_commands();
+    if commands.is_empty() {
+        return print(&format!("{FILE_NAME} names no commands, so there is nothing to trust.\n")).map(|()| 0);
+    }
+    let listed: String = commands.iter().map(|command| format!("  {}\n", text::harmless(command))).collect();
+    print(&format!("{FILE_NAME} runs these commands as you, on the code under review:\n{listed}"))?;
+    if !args.yes && !confirm("Allow them?")? {
+        return print("Nothing was trusted.\n").map(|()| 1);
+    }
+    Store::of(&repo).trust(&commands)?;
+    print("Trusted. A command whose text changes needs trust again.\n").map(|()| 0)
+}
+
+fn confirm(question: &str) -> Result<bool> {
+    if !std::io::stdin().is_terminal() {
+        return Err(Error::new("usage", "there is no terminal to ask on").hint("To agree in advance, add --yes."));
+    }
+    warn(&format!("{question} [y/N] "));
+    let mut answer = String::new();
+    std::io::stdin().read_line(&mut answer).map_err(Error::io("read", "the answer".as_ref()))?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}

@@ -1,0 +1,33 @@
+//! A project's own check, as the config gives it.
+
+use super::Hook;
+use serde::de::Error;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use std::num::NonZeroU32;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Check {
+    pub run: String,
+    pub timeout: Option<NonZeroU32>,
+    /// Where it runs. Without this, in both hooks and in reviews on demand.
+    hooks: Option<Vec<Hook>>,
+}
+
+impl Check {
+    pub fn applies(&self, hook: Option<Hook>) -> bool {
+        self.hooks.as_ref().is_none_or(|hooks| hook.is_some_and(|hook| hooks.contains(&hook)))
+    }
+}
+
+/// Reads a list in which a bare string is short for `{run: …}`.
+pub fn list<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Vec<Check>, D::Error> {
+    let one = |given: Value| match given {
+        Value::Object(_) => serde_json::from_value(given),
+        // YAML reads the commands `true` and `false` as booleans.
+        Value::Bool(word) => serde_json::from_value(json!({ "run": word.to_string() })),
+        run => serde_json::from_value(json!({ "run": run })),
+    };
+    Vec::deserialize(input)?.into_iter().map(one).collect::<Result<_, _>>().map_err(D::Error::custom)
+}

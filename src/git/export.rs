@@ -1,0 +1,48 @@
+//! Writes a tree's files into a folder, for checks to run in.
+
+use super::{Id, Mode, Repo};
+use crate::error::{Error, Result};
+use gix::bstr::ByteSlice;
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Component, Path};
+
+impl Repo {
+    /// Whether the tracked files of the working tree are exactly this tree.
+    pub fn is_checked_out(&self, tree: Id) -> Result<bool> {
+        Ok(self.staged_tree().is_ok_and(|staged| staged == tree) && self.unstaged()?.tracked.is_empty())
+    }
+
+    /// Nothing is ever opened that exists already, so no link in the tree can lead a write outside.
+    pub fn export(&self, tree: Id, folder: &Path) -> Result<()> {
+        for entry in self.entries(tree)?.iter() {
+            let name = entry.name.to_path_lossy();
+            let plain = matches!(name.components().collect::<Vec<_>>()[..], [Component::Normal(_)]);
+            if !plain || entry.name.eq_ignore_ascii_case(b".git") {
+                return Err(Error::new("git", format!("the tree holds the unsafe name {name:?}")));
+            }
+            let path = folder.join(name);
+            match entry.object.mode {
+                Mode::Folder | Mode::Submodule => fs::create_dir(&path),
+                mode => write_file(&path, &self.read(entry.object.id)?, mode),
+            }
+            .map_err(Error::io("write", &path))?;
+            if entry.object.mode == Mode::Folder {
+                self.export(entry.object.id, &path)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg_attr(not(unix), expect(unused_variables, reason = "only Unix has modes"))]
+fn write_file(path: &Path, content: &[u8], mode: Mode) -> std::io::Result<()> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    match mode {
+        Mode::Link => return std::os::unix::fs::symlink(content.to_path_lossy(), path),
+        Mode::Executable => _ = std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o777),
+        _ => {}
+    }
+    options.write(true).create_new(true).open(path)?.write_all(content)
+}

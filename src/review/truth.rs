@@ -1,0 +1,92 @@
+//! Gathers what is known of a change without a model.
+
+use super::{Job, Outcome};
+use crate::config::Settings;
+use crate::error::{Error, Result};
+use crate::git::{Change, Delta, Repo, Target};
+use crate::ground::checks::Checker;
+use crate::report::{Omission, Progress};
+use crate::snapshot::Snapshot;
+use crate::text;
+use std::time::Instant;
+
+pub struct GroundTruth<'a> {
+    pub repo: &'a Repo,
+    pub job: &'a Job,
+    pub change: &'a Change,
+    pub snapshot: &'a Snapshot<'a>,
+}
+
+impl GroundTruth<'_> {
+    pub fn in_content(&self) -> Result<Outcome> {
+        let Self { change, snapshot, .. } = self;
+        let mut outcome = Outcome { candidates: snapshot.found.clone(), ..Outcome::default() };
+        outcome.coverage.skipped.clone_from(&snapshot.skipped);
+        outcome.coverage.unreviewed.clone_from(&snapshot.unreadable);
+        if !snapshot.unreadable.is_empty() {
+            let error =
+                Error::new("unreadable", format!("can't read {}", text::count(snapshot.unreadable.len(), "file")));
+            outcome.failures.push(error.hint("If a file needs no review, list it under `exclude`."));
+        }
+        if matches!(self.job.target, Target::Push(_)) && change.commits.len() > 1 {
+            self.scan_history(&mut outcome)?;
+        }
+        Ok(outcome)
+    }
+
+    /// A push publishes every commit, so a secret that a later commit removes still gets out.
+    fn scan_history(&self, outcome: &mut Outcome) -> Result<()> {
+        for commit in &self.change.commits {
+            let step = Change::between(self.repo.baseline(&commit.parents)?, commit.tree);
+            for mut secret in Snapshot::added_secrets(self.repo, &step)? {
+                if outcome.candidates.iter().all(|known| known.id != secret.id) {
+                    let short = commit.id.to_hex_with_len(10);
+                    secret.claim.claim =
+                        format!("Commit {short} adds it, so it is in the history even if it is gone now.");
+                    secret.claim.recommendation = format!("rewrite commit {short} without it, with `git rebase -i`");
+                    outcome.candidates.push(secret);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn checks(&self, settings: &Settings, deadline: Instant, progress: &Progress) -> Result<Outcome> {
+        let Self { repo, job, change, snapshot } = *self;
+        let due = settings.checks.iter().filter(|check| change.old != change.new && check.applies(job.hook));
+        let checker = Checker { repo, settings, snapshot, deadline, progress };
+        let checked = checker.run(&due.collect::<Vec<_>>(), change.new, matches!(job.target, Target::Worktree))?;
+        Ok(Outcome {
+            candidates: checked.findings,
+            checks: checked.runs,
+            failures: checked.failures,
+            notes: appeared(&checked.appeared).into_iter().collect(),
+            ..Outcome::default()
+        })
+    }
+
+    /// An approval is of the captured content, so it can't stand once the index or working tree has moved on.
+    pub fn confirm_unchanged(&self, outcome: &mut Outcome) -> Result<()> {
+        let now = match self.job.target {
+            Target::Staged => self.repo.staged_tree()?,
+            Target::Worktree => self.repo.capture(&Target::Worktree)?[0].new,
+            _ => return Ok(()),
+        };
+        // A new untracked file is in no commit yet. A newly staged one would go into this one unread.
+        let harmless = |delta: &Delta| delta.old.is_none() && matches!(self.job.target, Target::Worktree);
+        let (new, changed): (Vec<_>, Vec<_>) =
+            self.repo.differences(self.change.new, now)?.into_iter().partition(harmless);
+        outcome.notes.extend(appeared(&new.into_iter().map(|delta| delta.path).collect::<Vec<_>>()));
+        if !changed.is_empty() {
+            let omissions = changed.iter().map(|delta| Omission::new(&delta.path, "changed while the review ran"));
+            outcome.coverage.unreviewed.extend(omissions);
+            outcome.failures.push(Error::new("changed", "the content changed while the review ran").hint("Try again."));
+        }
+        Ok(())
+    }
+}
+
+fn appeared(paths: &[String]) -> Option<String> {
+    (!paths.is_empty())
+        .then(|| format!("these files appeared during the review and are not part of it: {}", paths.join(", ")))
+}

@@ -1,0 +1,101 @@
+//! State in `adversary/` inside git's common directory: versioned JSON files, private, each replaced atomically.
+
+pub mod trust;
+
+use crate::error::{Error, Result};
+use crate::git::Repo;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+pub struct Store {
+    folder: PathBuf,
+}
+
+impl Store {
+    pub fn of(repo: &Repo) -> Self {
+        Self { folder: repo.common_dir.join("adversary") }
+    }
+
+    /// A damaged file is an error.
+    fn load<T: DeserializeOwned + Default>(&self, name: &str) -> Result<T> {
+        Ok(read(&self.folder.join(name))?.unwrap_or_default())
+    }
+
+    /// Changes a file that must lose nothing: one process at a time, and never over damage.
+    fn update<T: Serialize + DeserializeOwned + Default, R>(
+        &self,
+        name: &str,
+        change: impl FnOnce(&mut T) -> R,
+    ) -> Result<R> {
+        let _lock = self.lock("lock")?;
+        let mut content = self.load(name)?;
+        let result = change(&mut content);
+        write(&self.folder.join(name), &content).map(|()| result)
+    }
+
+    /// Waits for a lock, which ends with the returned file or with the process.
+    fn lock(&self, name: &str) -> Result<File> {
+        let file = self.open_for_append(name)?;
+        file.lock().map_err(Error::io("lock", &self.folder.join(name)))?;
+        Ok(file)
+    }
+
+    fn open_for_append(&self, name: &str) -> Result<File> {
+        let path = self.folder.join(name);
+        self.make_folder(path.parent().unwrap_or(&self.folder))?;
+        let mut options = File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        options.read(true).append(true).create(true).open(&path).map_err(Error::io("open", &path))
+    }
+
+    fn make_folder(&self, folder: &Path) -> Result<()> {
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(folder).map_err(Error::io("make", folder))
+    }
+}
+
+fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    match fs::read(path) {
+        Ok(bytes) => parse(&bytes, &path.display().to_string()).map(Some),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(Error::io("read", path)(cause)),
+    }
+}
+
+fn parse<T: DeserializeOwned>(bytes: &[u8], name: &str) -> Result<T> {
+    let text = crate::text::decode(bytes);
+    let damaged = |cause: serde_json::Error| {
+        Error::new("damaged-store", format!("{name} is damaged: {}", crate::text::one_line(&cause.to_string(), 200)))
+            .hint("It was left as it is. Mend it, or move it away to start afresh.")
+    };
+    if serde_json::from_str::<Versioned<()>>(&text).map_err(damaged)?.version != VERSION {
+        return Err(Error::new("newer-store", format!("{name} is from another release")).hint("Upgrade git-adversary."));
+    }
+    serde_json::from_str(&text).map_err(damaged)
+}
+
+fn write(path: &Path, content: &impl Serialize) -> Result<()> {
+    let replace = || {
+        let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+        file.write_all(&serde_json::to_vec_pretty(&Versioned { version: VERSION, content })?)?;
+        file.write_all(b"\n")?;
+        file.as_file().sync_all()?;
+        file.persist(path).map(drop).map_err(std::io::Error::from)
+    };
+    replace().map_err(Error::io("write", path))
+}
