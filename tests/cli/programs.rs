@@ -236,7 +236,7 @@ fn a_program_inside_the_repository_is_never_run() {
 fn a_provider_that_uses_git_elsewhere_leaves_the_commit_alone() {
     let mut sandbox = with_command(
         "env >~/env; { git init -q; git config user.email other@example.com; touch stray; git add .; \
-         git commit -qm stray && touch ~/committed; } >&2",
+         git commit -q --no-verify -m stray && touch ~/committed; } >&2",
     );
     sandbox.adversary("install").exits(0);
     sandbox.git("worktree add -q -b side ../side");

@@ -38,7 +38,17 @@ const CODEX: Agent = Agent {
         sandbox.script("../bin/codex", &format!("exec '{}' \"$@\" {settings}", program.display()));
         sandbox.set("TEST_KEY", KEY).set("ADVERSARY_PROVIDER", "codex");
     },
-    fixed_tools: &["functions", "exec", "wait", "send_message_to_user_async"],
+    fixed_tools: &[
+        "functions",
+        "exec",
+        "apply_patch",
+        "list_mcp_resource_templates",
+        "list_mcp_resources",
+        "read_mcp_resource",
+        "clock__curr_time",
+        "wait",
+        "send_message_to_user_async",
+    ],
     login: "codex login",
 };
 
@@ -86,7 +96,10 @@ fn offered(value: &Value, in_tools: bool) -> Vec<&str> {
             let inner = fields.iter().flat_map(|(key, value)| {
                 offered(value, matches!(key.as_str(), "tools" | "function" | "functionDeclarations"))
             });
-            name.into_iter().chain(inner).collect()
+            // Codex lists the tools that its scripts can call as headings in a description.
+            let description = value["description"].as_str().unwrap_or_default();
+            let listed = description.lines().filter_map(|line| line.strip_prefix("### `")?.split('`').next());
+            name.into_iter().chain(listed).chain(inner).collect()
         }
         _ => Vec::new(),
     }
