@@ -3,17 +3,15 @@
 name=@NAME@
 binary=@BINARY@
 earlier=@EARLIER@
+case $0 in */*) earlier=${0%/*}/$earlier ;; esac
 
 # Both hooks need git's input, and it can be read only once. The dot keeps the last newline.
 input=
-if [ "$name" = pre-push ]; then
-    input=$(cat && echo .)
+if [ "$name" = pre-push ] && [ ! -t 0 ]; then
+    input=$(cat && echo .) || exit
     input=${input%.}
 fi
 
-case $0 in
-*/*) earlier=${0%/*}/$earlier ;;
-esac
 if [ -x "$earlier" ]; then
     printf %s "$input" | "$earlier" "$@" || exit
 fi
@@ -21,7 +19,7 @@ fi
 if [ ! -x "$binary" ] && ! binary=$(command -v git-adversary); then
     [ "$ADVERSARY_SKIP" = 1 ] && exit 0
     echo "git-adversary is not installed any more, so nothing was reviewed." >&2
-    echo "Install it again, delete $0, or set ADVERSARY_SKIP=1." >&2
+    echo "Install it again, or set ADVERSARY_SKIP=1 to go on without a review." >&2
     exit 1
 fi
-printf %s "$input" | "$binary" hook "$name" -- "$@"
+printf %s "$input" | "$binary" hook "$name" -- "$@" || exit

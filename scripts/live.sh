@@ -7,6 +7,9 @@
 # The programs and a small model (about 2 GB) are installed once, under target/live-tools,
 # the programs at pinned versions. The tests then run in a network namespace that has only
 # loopback, so no program can reach its vendor.
+# Needs Linux, unshare, ip, Python, npm and Node 20 or later. The programs (about 1 GB) are
+# installed once, at pinned versions, under target/live-tools. The tests then run in a
+# network namespace that has only loopback, so no program can reach its vendor.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -30,6 +33,18 @@ npm_tool() {
     ln -sf "$folder/node_modules/.bin/$1" "$LIVE_TOOLS/bin/$1"
 }
 
+# pip_tool PROGRAM VERSION: provides $LIVE_TOOLS/bin/PROGRAM, from the package of that name.
+pip_tool() {
+    local folder=$LIVE_TOOLS/$1-$2
+    if [[ ! -e $folder/installed ]]; then
+        echo "Installing $1 $2" >&2
+        python3 -m venv "$folder"
+        "$folder/bin/pip" install --quiet "$1==$2"
+        touch "$folder/installed"
+    fi
+    ln -sf "$folder/bin/$1" "$LIVE_TOOLS/bin/$1"
+}
+
 # One block for each module of the suite.
 if wanted agents; then
     npm_tool claude @anthropic-ai/claude-code@2.1.358
@@ -40,6 +55,12 @@ if wanted agents; then
 fi
 if wanted ollama; then
     LOCAL_MODEL_DIR=$LIVE_TOOLS/local-model scripts/local-model.sh SmolLM2-135M-Instruct
+if wanted managers; then
+    pip_tool pre-commit 4.7.0
+    pip_tool prek 0.6.1
+    npm_tool husky husky@9.1.7
+    npm_tool lefthook lefthook@2.3.3
+    ln -sf "$(node -p process.execPath)" "$LIVE_TOOLS/bin/node"
 fi
 
 # Listing the tests also builds them, while cargo can still fetch crates.

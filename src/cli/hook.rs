@@ -17,14 +17,14 @@ pub struct Args {
     name: Hook,
     /// What git passes to the hook
     #[arg(value_name = "ARGUMENTS")]
-    _from_git: Vec<std::ffi::OsString>,
+    from_git: Vec<std::ffi::OsString>,
     #[command(flatten)]
     options: Options,
 }
 
 pub fn run(args: Args) -> Result<u8> {
     // Read first, even to skip: a hook manager fails when its pipe is left unread.
-    let target = input::target(args.name);
+    let target = input::target(args.name, !args.from_git.is_empty());
     if is_set("ADVERSARY_ACTIVE") {
         return Ok(0);
     }
@@ -33,7 +33,11 @@ pub fn run(args: Args) -> Result<u8> {
         warn(&format!("git-adversary: ADVERSARY_SKIP is set, so this {action} is NOT reviewed\n"));
         return Ok(0);
     }
-    let job = Job { hook: Some(args.name), ..args.options.job(target?)? };
+    let target = target?.unwrap_or_else(|| {
+        warn("git-adversary: no list of pushed refs came, so what HEAD has and no remote does is reviewed\n");
+        input::unpushed_head()
+    });
+    let job = Job { hook: Some(args.name), ..args.options.job(target)? };
     // Until the change is captured, nothing says which version of the repository's config may be believed.
     let mut only_warns = Settings::load(None, &job.flags)?.on_unreviewable == OnUnreviewable::Warn;
     let progress = Progress::default();
@@ -55,6 +59,6 @@ pub fn run(args: Args) -> Result<u8> {
     Ok(report.verdict.exit_code())
 }
 
-fn is_set(name: &str) -> bool {
+pub fn is_set(name: &str) -> bool {
     std::env::var(name).is_ok_and(|value| matches!(value.trim().to_lowercase().as_str(), "1" | "true" | "yes"))
 }

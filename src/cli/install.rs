@@ -1,52 +1,128 @@
-//! `install` and `uninstall`.
+//! `install` and `uninstall`. Each checks every hook before it changes any.
 
 use super::print;
 use super::review::SettingFlags;
-use crate::config::Hook;
-use crate::error::Result;
+use crate::config::{Hook, Settings};
+use crate::error::{Error, Result};
 use crate::git::Repo;
+use crate::hook::global;
 use crate::hook::install::Hooks;
+use crate::hook::setup::{Setup, Status};
+use crate::text::harmless;
 use crate::{provider, review};
+
+const GLOBAL_LIMITS: &str = "\
+Each repository's own hooks still run. One that sets core.hooksPath itself, as husky does, is not covered.
+Other tools can't install their hooks while core.hooksPath is set. Run them like this:
+  GIT_CONFIG_GLOBAL=/dev/null pre-commit install
+  GIT_CONFIG_GLOBAL=/dev/null git lfs update    (in each new clone that uses Git LFS)
+";
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Only this hook: pre-commit or pre-push
     #[arg(long, value_name = "NAME")]
     hook: Vec<Hook>,
+    /// For all of your repositories, through git's core.hooksPath
+    #[arg(long)]
+    global: bool,
 }
 
 impl Args {
-    fn hooks(&self) -> &[Hook] {
-        if self.hook.is_empty() { Hook::ALL } else { &self.hook }
+    fn names(&self) -> Vec<&'static str> {
+        let chosen = Hook::ALL.iter().filter(|hook| self.hook.is_empty() || self.hook.contains(hook));
+        chosen.map(|hook| hook.word()).collect()
     }
 }
 
 pub fn install(args: &Args) -> Result<u8> {
+    if args.global { install_globally(&args.names()) } else { install_here(&args.names()) }.map(|()| 0)
+}
+
+fn install_here(names: &[&str]) -> Result<()> {
     let repo = Repo::open()?;
     let settings = review::current_settings(&repo, &SettingFlags::default().layer())?;
     let ladder = review::ladder(&repo, &settings, &[])?;
-    let hooks = Hooks::of(&repo)?;
-    for &hook in args.hooks() {
-        let done = if hooks.install(hook)? { "installed" } else { "already installed" };
-        print(&format!("{hook}: {done} in {}\n", hooks.folder.display()))?;
+    let setup = Setup::of(&repo)?;
+    let covered: Vec<_> = names.iter().map(|name| (name, setup.run_by_another(name))).collect();
+    covered.iter().filter(|(_, how)| how.is_none()).try_for_each(|(name, _)| setup.check_install(name))?;
+    for (name, how) in covered {
+        if let Some(how) = how {
+            say(name, &format!("already runs {how}"))?;
+            continue;
+        }
+        install_one(&setup.hooks, name)?;
+        if let Some(earlier) = setup.hooks.earlier(name) {
+            say(name, &format!("the hook that was there goes first, from {}", earlier.display()))?;
+        }
+    }
+    print_destinations(&ladder)
+}
+
+fn install_globally(names: &[&str]) -> Result<()> {
+    let settings = Settings::load(None, &SettingFlags::default().layer())?;
+    let ladder = provider::ladder(&settings.provider_options(None), &[]);
+    let ladder = ladder.map_err(|cause| Error::new("config", cause))?;
+    let hooks = global::hooks()?;
+    global::check_free()?;
+    names.iter().try_for_each(|name| hooks.check_install(name))?;
+    global::switch_on(&hooks)?;
+    names.iter().try_for_each(|name| install_one(&hooks, name))?;
+    print(GLOBAL_LIMITS)?;
+    print_destinations(&ladder)
+}
+
+fn install_one(hooks: &Hooks, name: &str) -> Result<()> {
+    let done = if hooks.install(name)? { "installed" } else { "already installed" };
+    say(name, &format!("{done} in {}", hooks.folder.display()))
+}
+
+fn print_destinations(ladder: &[provider::Provider]) -> Result<()> {
+    if ladder.is_empty() {
+        let ways = provider::WAYS;
+        return print(&format!(
+            "No model provider was found, so commits will be stopped until there is one.\n{ways}\n"
+        ));
     }
     let places: Vec<_> =
-        ladder.iter().map(|provider| format!("{} ({})", provider.destination(), provider.why())).collect();
-    if places.is_empty() {
-        print(&format!(
-            "No model provider was found, so commits will be stopped until there is one.\n{}\n",
-            provider::WAYS
-        ))?;
-    } else {
-        print(&format!("Code will be sent to {}\n", places.join("\n  or, if that fails, to ")))?;
-    }
-    Ok(0)
+        ladder.iter().map(|provider| harmless(&format!("{} ({})", provider.destination(), provider.why()))).collect();
+    print(&format!("Code will be sent to {}\n", places.join("\n  or, if that fails, to ")))
 }
 
 pub fn uninstall(args: &Args) -> Result<u8> {
-    let hooks = Hooks::of(&Repo::open()?)?;
-    for &hook in args.hooks() {
-        print(&format!("{hook}: {}\n", if hooks.uninstall(hook)? { "removed" } else { "was not installed" }))?;
+    if args.global { uninstall_globally(&args.names()) } else { uninstall_here(&args.names()) }.map(|()| 0)
+}
+
+fn uninstall_here(names: &[&str]) -> Result<()> {
+    let setup = Setup::of(&Repo::open()?)?;
+    let folders: Vec<_> = setup.is_private().then_some(&setup.hooks).into_iter().chain(&setup.hidden).collect();
+    remove(&folders, names)?;
+    for name in names {
+        if let Status::Fires(how) = setup.status(name) {
+            say(name, &format!("a review still runs {how}"))?;
+        }
     }
-    Ok(0)
+    Ok(())
+}
+
+fn uninstall_globally(names: &[&str]) -> Result<()> {
+    let hooks = global::hooks()?;
+    remove(&[&hooks], names)?;
+    let kept = global::switch_off(&hooks)?;
+    kept.iter().try_for_each(|path| say("kept", &format!("{} is not ours, and no longer runs", path.display())))
+}
+
+fn remove(folders: &[&Hooks], names: &[&str]) -> Result<()> {
+    for hooks in folders {
+        names.iter().try_for_each(|name| hooks.check_uninstall(name))?;
+    }
+    for name in names {
+        let removed = folders.iter().map(|hooks| hooks.uninstall(name)).collect::<Result<Vec<_>>>()?;
+        say(name, if removed.contains(&true) { "removed" } else { "was not installed" })?;
+    }
+    Ok(())
+}
+
+fn say(subject: &str, news: &str) -> Result<()> {
+    print(&format!("{subject}: {}\n", harmless(news)))
 }

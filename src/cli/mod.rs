@@ -1,5 +1,6 @@
 //! The command line: parsing, dispatch, and the one place that prints an error and picks the exit code.
 
+mod doctor;
 mod hook;
 mod init;
 mod install;
@@ -36,6 +37,8 @@ enum Command {
     Init,
     /// Allow the commands of .adversary.yaml to run
     Trust(trust::Args),
+    /// Explain the set-up: hooks, provider and settings
+    Doctor(doctor::Args),
     /// Run as a git hook
     Hook(hook::Args),
 }
@@ -70,6 +73,7 @@ fn dispatch(cli: Cli) -> Result<u8> {
         Some(Command::Uninstall(args)) => install::uninstall(&args),
         Some(Command::Init) => init::run(),
         Some(Command::Trust(args)) => trust::run(&args),
+        Some(Command::Doctor(args)) => doctor::run(&args),
         Some(Command::Hook(args)) => hook::run(args),
     }
 }

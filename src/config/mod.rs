@@ -137,16 +137,17 @@ impl Settings {
         setup.into_iter().chain(checks).collect()
     }
 
-    pub fn provider_options(&self, repo: &crate::git::Repo) -> provider::Options {
+    pub fn provider_options(&self, repo: Option<&crate::git::Repo>) -> provider::Options {
+        let git_dir = repo.map_or(".git".as_ref(), |repo| repo.common_dir.as_path());
         let names = self.provider.0.iter().flat_map(|names| names.split(','));
         provider::Options {
             providers: names.map(str::trim).filter(|name| !name.is_empty()).map(String::from).collect(),
             model: self.model.clone(),
             base_url: self.base_url.clone(),
             command: self.command.clone(),
-            relay_dir: self.relay_dir.clone().unwrap_or_else(|| repo.common_dir.join("adversary/relay")),
+            relay_dir: self.relay_dir.clone().unwrap_or_else(|| git_dir.join("adversary/relay")),
             window: self.window.map(NonZeroUsize::get),
-            repository: repo.workdir.clone(),
+            repository: repo.and_then(|repo| repo.workdir.clone()),
         }
     }
 }

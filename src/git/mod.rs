@@ -1,5 +1,6 @@
 //! Everything that touches gix or the git program. Nothing here writes to the repository.
 
+pub mod config;
 mod diff;
 mod export;
 mod history;
@@ -80,16 +81,6 @@ impl Repo {
     /// An object's size, if it is on this machine.
     pub fn size(&self, id: Id) -> Option<u64> {
         self.gix().try_find_header(id).ok().flatten().map(|header| header.size())
-    }
-
-    /// `core.hooksPath`, and whether it is set for more than this repository.
-    pub fn hooks_path(&self) -> Result<Option<(PathBuf, bool)>> {
-        let Some(found) = self.ask_git(&["config", "--show-scope", "--type=path", "--get", "core.hooksPath"])? else {
-            return Ok(None);
-        };
-        let (scope, path) = found.split_once('\t').unwrap_or((&found, ""));
-        let root = self.workdir.as_ref().unwrap_or(&self.git_dir);
-        Ok(Some((root.join(path), !matches!(scope, "local" | "worktree"))))
     }
 }
 

@@ -190,6 +190,11 @@ impl Provider {
         }
     }
 
+    /// Whether it has the program and the address that a call needs.
+    pub fn is_available(&self) -> bool {
+        !matches!(self.route, Route::Unavailable(_))
+    }
+
     /// Why this provider is on the ladder.
     pub fn why(&self) -> &str {
         &self.why

@@ -159,7 +159,7 @@ impl<'a> Review<'a> {
 }
 
 pub fn ladder(repo: &Repo, settings: &Settings, authors: &[Family]) -> Result<Vec<Provider>> {
-    provider::ladder(&settings.provider_options(repo), authors).map_err(|cause| Error::new("config", cause))
+    provider::ladder(&settings.provider_options(Some(repo)), authors).map_err(|cause| Error::new("config", cause))
 }
 
 fn policy(settings: &Settings) -> Policy {

@@ -2,7 +2,9 @@
 #![cfg(unix)]
 
 mod checks;
+mod doctor;
 mod gate;
+mod install;
 mod live;
 mod programs;
 mod providers;

@@ -2,6 +2,7 @@
 
 mod agents;
 mod ollama;
+mod managers;
 
 use std::path::PathBuf;
 

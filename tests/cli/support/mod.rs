@@ -33,3 +33,10 @@ pub fn connect(sandbox: &mut Sandbox, script: impl Fn(&Seen) -> Reply + Send + S
 pub fn made_up_key() -> String {
     ["sk_", "live_", "4eK9mQ2xWp7Rt5Yb", "Zc8Hn3Vd"].concat()
 }
+
+/// Gives the sandbox an `origin` that has its `main`, past the hooks.
+pub fn add_origin(sandbox: &Sandbox) {
+    sandbox.git("init -q --bare -b main ../origin.git");
+    sandbox.git("remote add origin ../origin.git");
+    sandbox.git("push -q --no-verify -u origin main");
+}

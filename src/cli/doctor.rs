@@ -1,0 +1,184 @@
+//! `doctor`: which hooks fire, where code would go, and where each setting came from.
+
+use super::review::SettingFlags;
+use super::{hook, print};
+use crate::config::{Hook, Origin, Settings};
+use crate::error::Result;
+use crate::git::Repo;
+use crate::ground::secrets::Masker;
+use crate::hook::setup::{Setup, Status};
+use crate::provider::{self, Failure, Kind, Provider, Request};
+use crate::store::Store;
+use crate::{review, text};
+use anstyle::{AnsiColor, Style};
+use serde_json::json;
+use std::time::{Duration, Instant};
+
+const PING_SECONDS: u32 = 60;
+/// Any part of these may be a credential. The provider's line shows what is safe of the first two.
+const UNSHOWN: &[&str] = &["base_url", "command", "checks", "setup"];
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Also make one tiny call to the provider, with none of your code in it
+    #[arg(long)]
+    ping: bool,
+}
+
+#[derive(PartialEq)]
+enum Mark {
+    Good,
+    Note,
+    /// Something that would stop a review.
+    Problem,
+}
+
+type Line = (Mark, String);
+
+pub fn run(args: &Args) -> Result<u8> {
+    let repo = Repo::open()?;
+    let mut page = Page::default();
+    provider::keys().iter().for_each(|key| page.masker.learn(key));
+    page.section("Hooks", hooks(&Setup::of(&repo)?))?;
+    match review::current_settings(&repo, &SettingFlags::default().layer()) {
+        Ok(settings) => {
+            page.section("Settings", origins(&settings).into_iter().chain(untrusted(&repo, &settings)).collect())?;
+            let authors = settings.author_family.map_or_else(|| provider::authors(&[]), |family| vec![family]);
+            match review::ladder(&repo, &settings, &authors) {
+                Ok(ladder) => {
+                    page.section("Provider", providers(&ladder))?;
+                    if let Some(first) = ladder.iter().find(|provider| args.ping && provider.is_available()) {
+                        page.section("Ping", vec![ping(first, settings.timeout.map_or(PING_SECONDS, u32::from))])?;
+                    }
+                }
+                Err(error) => page.section("Provider", vec![(Mark::Problem, error.message)])?,
+            }
+        }
+        Err(error) => page.section("Settings", vec![(Mark::Problem, error.message)])?,
+    }
+    let summary = if page.problems == 0 { "No problems".into() } else { text::count(page.problems, "problem") };
+    print(&format!("{summary} found.\n"))?;
+    Ok(u8::from(page.problems > 0))
+}
+
+#[derive(Default)]
+struct Page {
+    masker: Masker,
+    problems: usize,
+}
+
+impl Page {
+    fn section(&mut self, title: &str, lines: Vec<Line>) -> Result<()> {
+        let bold = Style::new().bold();
+        let mut shown = format!("{bold}{title}{bold:#}\n");
+        for (mark, line) in lines {
+            self.problems += usize::from(mark == Mark::Problem);
+            let (word, style) = match mark {
+                Mark::Good => ("ok", AnsiColor::Green.on_default()),
+                Mark::Note => ("note", AnsiColor::Yellow.on_default()),
+                Mark::Problem => ("problem", AnsiColor::Red.on_default().bold()),
+            };
+            let rows: Vec<_> = self.masker.mask("", &line).lines().map(|row| text::one_line(row, 400)).collect();
+            shown += &format!("  {style}{word:7}{style:#}  {}\n", rows.join("\n           "));
+        }
+        print(&(shown + "\n"))
+    }
+}
+
+/// One hook without the other is a choice. None at all is a problem.
+fn hooks(setup: &Setup) -> Vec<Line> {
+    let describe = |hook: &Hook| match setup.status(hook.word()) {
+        Status::Fires(how) => (Mark::Good, format!("{hook} fires {how}")),
+        Status::Broken(why) => (Mark::Problem, format!("{hook} won't review: {why}")),
+        Status::Absent(why) => (Mark::Note, format!("{hook} won't review: {why}")),
+    };
+    let mut lines: Vec<_> = Hook::ALL.iter().map(describe).collect();
+    if lines.iter().all(|(mark, _)| *mark != Mark::Good) {
+        lines.push((Mark::Problem, "no hook runs a review; run `git adversary install`".into()));
+    }
+    for variable in ["ADVERSARY_SKIP", crate::process::ACTIVE].into_iter().filter(|name| hook::is_set(name)) {
+        lines.push((Mark::Problem, format!("{variable} is set, so the hooks review nothing; unset it")));
+    }
+    lines
+}
+
+fn origins(settings: &Settings) -> Vec<Line> {
+    let values = json!(settings);
+    let describe = |(key, origin): (&String, &Origin)| {
+        let value = if UNSHOWN.contains(&key.as_str()) { "(not shown)".into() } else { values[key].to_string() };
+        let origin = match origin {
+            Origin::Variables => format!("ADVERSARY_{}", key.to_uppercase()),
+            other => other.to_string(),
+        };
+        (Mark::Good, format!("{key}, from {origin}: {value}"))
+    };
+    let mut lines: Vec<_> = settings.origins.iter().map(describe).collect();
+    if lines.is_empty() {
+        lines.push((Mark::Good, "all at their defaults".into()));
+    }
+    lines.extend(settings.notes.iter().map(|note| (Mark::Note, note.clone())));
+    lines
+}
+
+fn untrusted(repo: &Repo, settings: &Settings) -> Option<Line> {
+    let trusted = match Store::of(repo).trusted() {
+        Ok(trusted) => trusted,
+        Err(error) => return Some((Mark::Problem, error.message)),
+    };
+    let waits = settings.repository_commands().into_iter().any(|command| !trusted.contains(command));
+    waits.then(|| (Mark::Note, "the repository's commands don't run until `git adversary trust`".into()))
+}
+
+fn providers(ladder: &[Provider]) -> Vec<Line> {
+    if ladder.is_empty() {
+        return vec![(Mark::Problem, format!("none was found\n{}", provider::WAYS.replace("; ", "\n")))];
+    }
+    let any_works = ladder.iter().any(Provider::is_available);
+    let describe = |(place, provider): (usize, &Provider)| {
+        let mark = match (provider.is_available(), any_works) {
+            (true, _) => Mark::Good,
+            (false, true) => Mark::Note,
+            (false, false) => Mark::Problem,
+        };
+        let order = if place == 0 { "" } else { "if that fails, " };
+        let model = provider.model().map(|model| format!(":{model}")).unwrap_or_default();
+        let (kind, why, destination) = (provider.kind(), provider.why(), provider.destination());
+        (mark, format!("{order}{kind}{model} ({why})\ncode goes to {destination}"))
+    };
+    ladder.iter().enumerate().map(describe).collect()
+}
+
+fn ping(provider: &Provider, seconds: u32) -> Line {
+    let kind = provider.kind();
+    if kind == Kind::Relay {
+        return (Mark::Note, "relay has no model to call".into());
+    }
+    let schema = json!({
+        "type": "object", "properties": {"ok": {"type": "boolean"}}, "required": ["ok"], "additionalProperties": false,
+    });
+    let started = Instant::now();
+    let request = Request {
+        system: "This is a test of the connection.",
+        shared: "",
+        rest: "Reply with a JSON object whose field `ok` is true.",
+        reuse: false,
+        schema: &schema,
+        deadline: started + Duration::from_secs(seconds.into()),
+    };
+    let fault = match provider.call(&request) {
+        Ok(answer) if text::squeeze(&answer.text).contains(r#""ok":true"#) => {
+            let tokens = match (answer.usage.input_tokens, answer.usage.output_tokens) {
+                (Some(input), Some(output)) => format!("{input} tokens in, {output} out"),
+                _ => "tokens not reported".into(),
+            };
+            return (Mark::Good, format!("{kind} answered in {:.1} s; {tokens}", started.elapsed().as_secs_f64()));
+        }
+        Ok(answer) => format!("the reply is not the JSON that was asked for: {}", answer.text.replace('\n', " ")),
+        Err(Failure::Passing { message, .. } | Failure::Lasting(message) | Failure::Unusable { message, .. }) => {
+            message
+        }
+        Err(Failure::TooLong) => "even this prompt is over the model's window".into(),
+        Err(Failure::Late | Failure::Pending(_)) => format!("no reply came in {seconds} s"),
+    };
+    (Mark::Problem, format!("{kind}: {fault}"))
+}
