@@ -5,6 +5,10 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
+/// Compiled patterns take far more memory than their text.
+const PATTERN_LIMIT: usize = 1000;
+const LENGTH_LIMIT: usize = 256;
+
 /// Without a slash before its end, a pattern matches at any depth. One that matches a folder matches all in it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(try_from = "List", into = "List")]
@@ -24,22 +28,42 @@ impl TryFrom<List> for Globs {
 
     fn try_from(patterns: List) -> Result<Self, String> {
         let mut set = GlobSetBuilder::new();
-        for pattern in &patterns.0 {
-            if pattern.starts_with('!') {
-                return Err(format!("`{pattern}`: patterns can't be negated; list what they should match"));
-            }
-            let pattern = pattern.trim().trim_end_matches('/');
-            let rooted = match pattern.contains('/') {
-                true => pattern.trim_start_matches("./").trim_start_matches('/').to_owned(),
-                false => format!("**/{pattern}"),
-            };
-            for glob in [format!("{rooted}/**"), rooted] {
+        check_count(patterns.0.len())?;
+        for pattern in patterns.0.iter().map(|pattern| pattern.trim()) {
+            for glob in globs(pattern)? {
                 let built = GlobBuilder::new(&glob).literal_separator(true).build();
                 set.add(built.map_err(|cause| format!("`{pattern}`: {}", cause.kind()))?);
             }
         }
         Ok(Self { set: set.build().map_err(|cause| cause.to_string())?, patterns })
     }
+}
+
+fn check_count(patterns: usize) -> Result<(), String> {
+    match patterns > PATTERN_LIMIT {
+        true => Err(format!("more than {PATTERN_LIMIT} patterns; use wildcards or name their folders")),
+        false => Ok(()),
+    }
+}
+
+/// The globs for what is in a folder that fits the pattern, and for a file that does.
+fn globs(pattern: &str) -> Result<Vec<String>, String> {
+    let name = pattern.trim_end_matches('/');
+    if pattern.starts_with('!') {
+        return Err(format!("`{pattern}`: patterns can't be negated; list what they should match"));
+    }
+    if matches!(name, "" | ".") {
+        return Err(format!("`{pattern}` matches nothing; `**` matches every file"));
+    }
+    if pattern.len() > LENGTH_LIMIT {
+        return Err(format!("a pattern is longer than {LENGTH_LIMIT} bytes; use wildcards"));
+    }
+    let rooted = match name.contains('/') {
+        true => name.trim_start_matches("./").trim_start_matches('/').to_owned(),
+        false => format!("**/{name}"),
+    };
+    let inside = format!("{rooted}/**");
+    Ok(if pattern.ends_with('/') { vec![inside] } else { vec![inside, rooted] })
 }
 
 impl From<Globs> for List {
@@ -65,6 +89,7 @@ impl TryFrom<BTreeMap<String, List>> for PathCriteria {
     type Error = String;
 
     fn try_from(map: BTreeMap<String, List>) -> Result<Self, String> {
+        check_count(map.len())?;
         let compile =
             |(pattern, criteria): (String, _)| Ok((pattern.clone(), List(vec![pattern]).try_into()?, criteria));
         map.into_iter().map(compile).collect::<Result<_, _>>().map(Self)

@@ -3,13 +3,14 @@
 use super::{FILE_NAME, Settings};
 use crate::error::{Error, Result};
 use crate::{text, words};
+use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
-use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 const SIZE_LIMIT: usize = 1 << 20;
-const NESTING_LIMIT: usize = 32;
+/// The parser refuses to nest deeper than 128 levels, but only after a scan that slows with each open bracket.
+const BRACKET_LIMIT: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Origin {
@@ -64,6 +65,11 @@ impl Layer {
 
     /// A config file, if there is one at this path.
     pub fn read(path: &Path, origin: Origin) -> Result<Option<Self>> {
+        // A change could loosen its own review by editing the link's target.
+        if origin == Origin::Repository && path.is_symlink() {
+            return Err(Error::new("config", format!("{origin} is a symbolic link, which is not followed"))
+                .hint("Replace it with a plain file."));
+        }
         if !path.exists() {
             return Ok(None);
         }
@@ -112,6 +118,16 @@ fn keys() -> Vec<String> {
     json!(Settings::default()).as_object().into_iter().flat_map(Map::keys).cloned().collect()
 }
 
+/// serde's names for types, and ours.
+const PLAIN_WORDS: &[(&str, &str)] = &[
+    ("a nonzero u32", "a whole number above 0"),
+    ("a nonzero usize", "a whole number above 0"),
+    ("expected u32", "expected a whole number"),
+    ("expected a sequence", "expected text or a list"),
+    ("type: sequence", "type: list"),
+    ("map, expected a string", "map, expected text (quote text that holds a colon)"),
+];
+
 fn check(key: &str, value: &Value) -> Result<(), String> {
     let Err(cause) = serde_json::from_value::<Settings>(json!({ key: value })) else { return Ok(()) };
     let cause = cause.to_string();
@@ -119,9 +135,7 @@ fn check(key: &str, value: &Value) -> Result<(), String> {
     let quoted: Vec<_> = cause.split('`').skip(1).step_by(2).collect();
     Err(match quoted.split_first() {
         Some((given, valid)) if cause.starts_with("unknown field") => words::unknown("key", given, valid),
-        _ => ["u32", "usize"]
-            .iter()
-            .fold(cause.clone(), |said, kind| said.replace(&format!("a nonzero {kind}"), "a whole number above 0")),
+        _ => PLAIN_WORDS.iter().fold(cause.clone(), |said, (term, plain)| said.replace(term, plain)),
     })
 }
 
@@ -136,33 +150,25 @@ fn line_of(source: &str, key: &str, cause: &str) -> usize {
         lines.iter().position(|line| sets_key(line)).or_else(|| lines.iter().position(|line| line.contains(key)));
     let start = start.unwrap_or(0);
     let culprit = cause.split(['`', '"']).nth(1).unwrap_or(key);
-    let holds_culprit = |line: &&str| !line.trim_start().starts_with('#') && line.contains(culprit);
-    start + 1 + lines.iter().skip(start).position(holds_culprit).unwrap_or(0)
+    let holds_culprit = |line: &&str| line.split(" #").next().is_some_and(|code| code.contains(culprit));
+    let in_value = |(index, line): &(usize, &str)| *index == 0 || !line.starts_with(char::is_alphabetic);
+    let mut value = lines.iter().copied().skip(start).enumerate().take_while(in_value);
+    start + 1 + value.find(|(_, line)| !line.starts_with('#') && holds_culprit(line)).map_or(0, |(index, _)| index)
 }
 
 /// Parses YAML, after refusing what would cost the parser far more than the text's size.
 fn yaml(source: &str) -> Result<Value, String> {
-    let mut depth = 0usize;
-    for byte in source.bytes() {
-        depth =
-            if matches!(byte, b']' | b'}') { depth.saturating_sub(1) } else { depth + b"[{".contains(&byte) as usize };
-        if depth > NESTING_LIMIT {
-            return Err(format!("brackets nest deeper than the limit of {NESTING_LIMIT}"));
-        }
+    if source.matches(['[', '{']).count() > BRACKET_LIMIT {
+        return Err(format!("it has more than {BRACKET_LIMIT} brackets; write lists as lines of `- item`"));
     }
-    let named = |sigil: char| {
-        let names = source.split(sigil).skip(1);
-        names.filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-').next())
-    };
-    let anchors: HashSet<_> = named('&').filter(|name| !name.is_empty()).collect();
-    if let Some(alias) = named('*').find(|name| anchors.contains(name)) {
-        return Err(format!("aliases such as *{alias} aren't supported; write the value out"));
+    // Aliases can multiply a file's size. `@` is as good as `*` in text and comments, but can't start a value.
+    if let Err(cause) = serde_yaml::from_str::<IgnoredAny>(&source.replace('*', "@")) {
+        let at_star = |at: &serde_yaml::Location| source.as_bytes().get(at.index()) == Some(&b'*');
+        return Err(match cause.location().filter(at_star) {
+            Some(at) => format!("line {}: aliases aren't supported; quote a value that starts with *", at.line()),
+            None => cause.to_string(),
+        });
     }
-    let parsed: serde_yaml::Value = serde_yaml::from_str(source).map_err(|cause| match cause.to_string() {
-        said if said.contains("alias") || said.contains("anchor") => {
-            format!("{said}; quote a pattern that starts with *")
-        }
-        said => said,
-    })?;
+    let parsed: serde_yaml::Value = serde_yaml::from_str(source).map_err(|cause| cause.to_string())?;
     serde_json::to_value(parsed).map_err(|cause| cause.to_string())
 }

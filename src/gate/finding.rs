@@ -44,6 +44,7 @@ pub struct Evidence {
 pub struct Claim {
     pub severity: Severity,
     pub confidence: Confidence,
+    #[serde(default)]
     pub category: String,
     pub title: String,
     pub claim: String,

@@ -9,13 +9,15 @@ use std::sync::Arc;
 
 /// Turns claims into candidates, correcting the paths and line numbers of true quotes.
 pub fn examine(snapshot: &Snapshot, claims: Vec<Claim>, finder: &str) -> Vec<Candidate> {
-    let mut examiner = Examiner { snapshot, files: HashMap::new() };
+    let mut examiner = Examiner { snapshot, meant: HashMap::new(), files: HashMap::new() };
     claims.into_iter().map(|claim| examiner.candidate(claim, finder)).collect()
 }
 
 struct Examiner<'a> {
     snapshot: &'a Snapshot<'a>,
-    files: HashMap<(Side, String), Haystack>,
+    /// The paths that each written path may stand for.
+    meant: HashMap<String, Vec<String>>,
+    files: HashMap<(Side, String), Option<(Arc<Lines>, Haystack)>>,
 }
 
 impl Examiner<'_> {
@@ -41,25 +43,37 @@ impl Examiner<'_> {
 
     /// The lines that hold the quote, if it is true.
     fn place(&mut self, evidence: &mut Evidence) -> Option<Vec<String>> {
-        let (path, lines) = self.file(&evidence.path, evidence.side)?;
-        let haystack = self.files.entry((evidence.side, path.clone())).or_insert_with(|| Haystack::new(lines.text()));
-        let other_side = if evidence.side == Side::New { '-' } else { '+' };
-        let found = haystack.locate(&evidence.quote, evidence.line.saturating_sub(1), other_side)?;
-        (evidence.path, evidence.line) = (path, found.start + 1);
-        Some(found.map(|index| text::clip(lines.get(index), 1000)).collect())
+        let (snapshot, side) = (self.snapshot, evidence.side);
+        let other_side = if side == Side::New { '-' } else { '+' };
+        let paths = self.meant.entry(evidence.path.clone()).or_insert_with_key(|path| paths_meant(snapshot, path));
+        paths.iter().find_map(|path| {
+            let open = || snapshot.open(side, path).map(|lines| (lines.clone(), Haystack::new(lines.text())));
+            let (lines, haystack) = self.files.entry((side, path.clone())).or_insert_with(open).as_ref()?;
+            let found = haystack.locate(&evidence.quote, evidence.line.saturating_sub(1), other_side)?;
+            (evidence.path, evidence.line) = (path.clone(), found.start + 1);
+            Some(found.map(|index| text::clip(lines.get(index), 1000)).collect())
+        })
     }
+}
 
-    /// The file that a reviewer means, however it wrote the path.
-    fn file(&self, written: &str, side: Side) -> Option<(String, Arc<Lines>)> {
-        let unescaped = serde_json::from_str(&format!("\"{}\"", written.trim_matches('"'))).unwrap_or_default();
-        let spellings: [String; 3] = [written.into(), unescaped, written.trim().replace('\\', "/")];
-        let unprefixed = ["", "./", "/", "a/", "b/"].iter().flat_map(|prefix| {
-            spellings.iter().filter_map(move |spelling| spelling.strip_prefix(prefix).filter(|path| !path.is_empty()))
-        });
-        let changed = unprefixed.clone().find_map(|path| self.snapshot.changed(path));
-        match changed {
-            Some(file) => Some((file.delta.path.clone(), file.side(side).clone())),
-            None => unprefixed.into_iter().find_map(|path| Some((path.to_owned(), self.snapshot.open(side, path)?))),
-        }
-    }
+/// The files that a reviewer may mean, however it wrote the path. Changed files come first.
+fn paths_meant(snapshot: &Snapshot, written: &str) -> Vec<String> {
+    let unescaped = serde_json::from_str(&format!("\"{}\"", written.trim_matches('"'))).unwrap_or_default();
+    let spellings: [String; 3] = [written.into(), unescaped, written.trim().replace('\\', "/")];
+    let unprefixed = ["", "./", "/", "a/", "b/"].iter().flat_map(|prefix| {
+        spellings.iter().filter_map(move |spelling| spelling.strip_prefix(prefix).filter(|path| !path.is_empty()))
+    });
+    let mut unprefixed: Vec<_> = unprefixed.collect();
+    unprefixed.dedup();
+    let changed = unprefixed.iter().filter_map(|path| snapshot.changed(path)).map(|file| file.delta.path.as_str());
+    let shortened = unprefixed.iter().filter_map(|tail| only_change_ending_in(snapshot, tail));
+    let mut paths: Vec<_> = changed.chain(shortened).chain(unprefixed.iter().copied()).map(String::from).collect();
+    paths.dedup();
+    paths
+}
+
+fn only_change_ending_in<'a>(snapshot: &'a Snapshot, tail: &str) -> Option<&'a str> {
+    let paths = snapshot.files.iter().map(|file| file.delta.path.as_str());
+    let mut matching = paths.filter(|path| path.strip_suffix(tail).is_some_and(|folder| folder.ends_with('/')));
+    matching.next().filter(|_| matching.next().is_none())
 }

@@ -3,11 +3,14 @@
 
 mod checks;
 mod doctor;
+mod config;
 mod gate;
 mod install;
 mod live;
 mod programs;
+mod properties;
 mod providers;
+mod replies;
 mod support;
 mod targets;
 mod usage;
