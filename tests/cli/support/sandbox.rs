@@ -107,6 +107,12 @@ impl Sandbox {
         feed(self.command(&shell_words::split(line).unwrap()), input)
     }
 
+    /// Runs shell commands, which must succeed.
+    #[track_caller]
+    pub fn sh(&self, commands: &str) {
+        feed(self.command(&["sh", "-ec", commands]), b"").exits(0);
+    }
+
     pub fn adversary(&self, arguments: &str) -> Ran {
         self.run(&format!("git-adversary {arguments}"))
     }
