@@ -3,13 +3,10 @@
 #
 #   scripts/live.sh [FILTER]    only the tests whose name starts with live::FILTER
 #
-# Needs Linux, unshare, ip, npm, Node 20 or later, and what scripts/local-model.sh needs.
+# Needs Linux, unshare, ip, Python, npm, Node 20 or later, and what scripts/local-model.sh needs.
 # The programs and a small model (about 2 GB) are installed once, under target/live-tools,
 # the programs at pinned versions. The tests then run in a network namespace that has only
 # loopback, so no program can reach its vendor.
-# Needs Linux, unshare, ip, Python, npm and Node 20 or later. The programs (about 1 GB) are
-# installed once, at pinned versions, under target/live-tools. The tests then run in a
-# network namespace that has only loopback, so no program can reach its vendor.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -55,6 +52,7 @@ if wanted agents; then
 fi
 if wanted ollama; then
     LOCAL_MODEL_DIR=$LIVE_TOOLS/local-model scripts/local-model.sh SmolLM2-135M-Instruct
+fi
 if wanted managers; then
     pip_tool pre-commit 4.7.0
     pip_tool prek 0.6.1

@@ -75,7 +75,9 @@ fn edits_that_git_is_told_to_overlook_are_overlooked() {
         repo.git(&format!("update-index {flag} app.py"));
         repo.write("app.py", BUGGY);
         repo.adversary("--worktree").exits(0).says("nothing-to-review");
-        repo.sh(&format!("git update-index --cacheinfo 100644,$(git hash-object -w app.py),app.py; git update-index {flag} app.py"));
+        repo.sh(&format!(
+            "git update-index --cacheinfo 100644,$(git hash-object -w app.py),app.py; git update-index {flag} app.py"
+        ));
         repo.run("git commit -m bug").exits(1).says("--> app.py:2");
     }
 }
@@ -148,7 +150,9 @@ fn a_change_cannot_hide_itself() {
 
 #[test]
 fn odd_names_are_blocked_and_shown() {
-    for (name, shown) in [("a b.py", "a b.py"), ("a\tb.py", r"a\tb.py"), ("a\nb.py", r"a\nb.py"), ("合计.py", "合计.py")] {
+    for (name, shown) in
+        [("a b.py", "a b.py"), ("a\tb.py", r"a\tb.py"), ("a\nb.py", r"a\nb.py"), ("合计.py", "合计.py")]
+    {
         let (repo, _server) = gated();
         repo.stage(name, BUGGY);
         repo.run("git commit -m bug").exits(1).says(&format!("--> {shown}:2"));
@@ -229,7 +233,8 @@ fn the_worktree_is_read_as_git_add_would_read_it() {
     repo.write("model.big", "payload 22\n");
     repo.script("app.py", "total = 1\r");
     repo.script("new.sh", "echo new\r");
-    let artifact = |target: &str| repo.adversary(&format!("{target} --json")).exits(0).json()["manifest"]["artifact"].take();
+    let artifact =
+        |target: &str| repo.adversary(&format!("{target} --json")).exits(0).json()["manifest"]["artifact"].take();
     let unstaged = artifact("--worktree");
     repo.git("add -A");
     assert_eq!(unstaged, artifact("--staged"));
@@ -269,7 +274,8 @@ fn each_kind_of_added_secret_is_blocked_and_never_sent_or_shown() {
 #[test]
 fn documented_examples_and_placeholders_pass() {
     let (repo, _server) = gated();
-    let (id, secret) = (["AKIA", "IOSFODNN7EXAMPLE"].concat(), ["wJalrXUtnFEMI/K7MDENG/", "bPxRfiCYEXAMPLEKEY"].concat());
+    let (id, secret) =
+        (["AKIA", "IOSFODNN7EXAMPLE"].concat(), ["wJalrXUtnFEMI/K7MDENG/", "bPxRfiCYEXAMPLEKEY"].concat());
     repo.stage("setup.md", format!("AWS_ACCESS_KEY_ID={id}\nAWS_SECRET_ACCESS_KEY={secret}\n"));
     let label = "RSA PRIVATE KEY-----";
     repo.stage("test_keys.py", format!("PEM = '''-----BEGIN {label}\nnot a real key\n-----END {label}'''\n"));

@@ -2,19 +2,18 @@
 #![cfg(unix)]
 
 mod checks;
-mod doctor;
 mod config;
+mod content;
+mod doctor;
 mod gate;
 mod install;
-mod content;
-mod gate;
-mod pushes;
-mod repositories;
 mod live;
 mod programs;
 mod properties;
 mod providers;
+mod pushes;
 mod replies;
+mod repositories;
 mod support;
 mod targets;
 mod usage;

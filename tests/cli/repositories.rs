@@ -87,7 +87,12 @@ fn every_target_works_in_partial_and_shallow_clones() {
 fn missing_blobs_are_fetched_together() {
     for filter in ["blob:none", "tree:0"] {
         let Some((repo, _server)) = cloned("", &format!("--filter={filter}")) else { return };
-        let packs = || files(&repo.dir.join(".git/objects")).keys().filter(|path| path.extension() == Some("pack".as_ref())).count();
+        let packs = || {
+            files(&repo.dir.join(".git/objects"))
+                .keys()
+                .filter(|path| path.extension() == Some("pack".as_ref()))
+                .count()
+        };
         let before = packs();
         repo.adversary("--commit origin/side").exits(0).says("approve: 41 files");
         assert!((1..=2).contains(&(packs() - before)), "{filter}: {} fetches", packs() - before);
@@ -162,8 +167,12 @@ fn another_users_repository_is_refused_unless_git_trusts_it() {
 
 #[test]
 fn damage_is_an_error_and_never_an_empty_change() {
-    let damages: [fn(&[u8]) -> Vec<u8>; 4] =
-        [|_| Vec::new(), |whole| whole[..whole.len() / 2].into(), |whole| whole[..13].into(), |whole| vec![b'x'; whole.len()]];
+    let damages: [fn(&[u8]) -> Vec<u8>; 4] = [
+        |_| Vec::new(),
+        |whole| whole[..whole.len() / 2].into(),
+        |whole| whole[..13].into(),
+        |whole| vec![b'x'; whole.len()],
+    ];
     let (repo, server) = gated();
     repo.stage("app.py", BUGGY);
     let objects = [":app.py", "HEAD:app.py", "HEAD^{tree}", "HEAD"].map(|name| {

@@ -1,8 +1,8 @@
 //! Tests that drive real third-party programs. `scripts/live.sh` installs those, and runs these tests.
 
 mod agents;
-mod ollama;
 mod managers;
+mod ollama;
 
 use std::path::PathBuf;
 
