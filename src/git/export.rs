@@ -13,8 +13,13 @@ impl Repo {
         Ok(self.staged_tree().is_ok_and(|staged| staged == tree) && self.unstaged()?.tracked.is_empty())
     }
 
-    /// Nothing is ever opened that exists already, so no link in the tree can lead a write outside.
     pub fn export(&self, tree: Id, folder: &Path) -> Result<()> {
+        self.prefetch(self.differences(self.empty_tree(), tree)?.into_iter().filter_map(|delta| delta.new));
+        self.write_folder(tree, folder)
+    }
+
+    /// Nothing is ever opened that exists already, so no link in the tree can lead a write outside.
+    fn write_folder(&self, tree: Id, folder: &Path) -> Result<()> {
         for entry in self.entries(tree)?.iter() {
             let name = entry.name.to_path_lossy();
             let plain = matches!(name.components().collect::<Vec<_>>()[..], [Component::Normal(_)]);
@@ -28,7 +33,7 @@ impl Repo {
             }
             .map_err(Error::io("write", &path))?;
             if entry.object.mode == Mode::Folder {
-                self.export(entry.object.id, &path)?;
+                self.write_folder(entry.object.id, &path)?;
             }
         }
         Ok(())

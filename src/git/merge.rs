@@ -1,6 +1,7 @@
 //! The baseline of a merge: what git merges by itself, so that only the resolution is left to review.
 
-use super::program::{parse_id, run, succeed};
+use super::program::{run, succeed};
+use super::tree::spelled;
 use super::{Id, Repo, unreadable};
 use crate::error::Result;
 use crate::text;
@@ -16,12 +17,11 @@ impl Repo {
         for other in others.iter().map(Id::to_string) {
             let flags = ["--write-tree", "-z", "--name-only", "--no-messages", "--allow-unrelated-histories"];
             let output = run(self.git_writing(&["merge-tree"])?.args(flags).args([&merged, &other]))?;
-            let listed = text::decode(&output.stdout);
-            let mut fields = listed.split_terminator('\0');
+            let mut fields = output.stdout.split_str("\0").filter(|field| !field.is_empty());
             // git before 2.38 can't do this. All that the other side brings is then reviewed too.
-            let Some(result) = fields.next().and_then(|id| parse_id(id).ok()) else { break };
+            let Some(result) = fields.next().and_then(|id| Id::from_hex(id).ok()) else { break };
             tree = result;
-            conflicts.extend(fields.map(String::from));
+            conflicts.extend(fields.map(Vec::from));
             if others.len() > 1 {
                 let who = ["-c", "user.name=adversary", "-c", "user.email=adversary"];
                 let how = ["commit-tree", "--no-gpg-sign", "-m", "merge", "-p", &merged, "-p", &other];
@@ -33,22 +33,24 @@ impl Repo {
     }
 
     /// Rewrites a file's conflict markers. Markers that the user left in are then added lines.
-    fn relabel_conflicts(&self, tree: Id, path: &str) -> Result<Id> {
-        let Some(file) = self.find(tree, path)?.filter(|found| found.is_file()) else { return Ok(tree) };
+    fn relabel_conflicts(&self, tree: Id, path: &[u8]) -> Result<Id> {
+        let Some(file) = self.find(tree, &spelled(path))?.filter(|found| found.is_file()) else { return Ok(tree) };
         let mut relabelled = Vec::new();
-        let mut inside = false;
+        // The length of the open conflict's markers, which an attribute can set.
+        let mut open = None;
         for line in self.read(file.id)?.lines_with_terminator() {
-            let label = match line.get(..7) {
-                Some(b"<<<<<<<") => "our side",
-                Some(b"|||||||") if inside => "common ancestor",
-                Some(b"=======") if inside => "their side",
-                Some(b">>>>>>>") if inside => "end",
+            let length = line.iter().take_while(|byte| **byte == line[0]).count();
+            let label = match line[0] {
+                b'<' if length >= 7 => "our side",
+                b'|' if open == Some(length) => "common ancestor",
+                b'=' if open == Some(length) => "their side",
+                b'>' if open == Some(length) => "end",
                 _ => {
                     relabelled.extend(line);
                     continue;
                 }
             };
-            inside = label != "end";
+            open = (label != "end").then_some(length);
             relabelled.extend(format!("[merge conflict: {label}]\n").bytes());
         }
         let blob = self.gix().write_blob(relabelled).map_err(unreadable)?.detach();

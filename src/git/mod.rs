@@ -1,10 +1,11 @@
-//! Everything that touches gix or the git program. Nothing here writes to the repository.
+//! Everything that touches gix or the git program. Only a partial clone's fetches write to the repository.
 
 pub mod config;
 mod diff;
 mod export;
 mod history;
 mod merge;
+mod partial;
 mod program;
 mod push;
 mod renames;
@@ -45,13 +46,11 @@ pub struct Repo {
 impl Repo {
     /// Opens the repository that git would use here, honouring the variables that it gives a hook.
     pub fn open() -> Result<Self> {
-        let discovery = gix::discover::upwards::Options { match_ceiling_dir_or_error: false, ..Default::default() };
-        let opened =
-            gix::ThreadSafeRepository::discover_with_environment_overrides_opts(".", discovery, |options, _| {
-                // Checking the index's hash takes longer than all the rest of a capture, and git doesn't check it either.
-                options.bail_if_untrusted(true).config_overrides(["index.skipHash=true", "index.threads=1"])
-            });
-        let gix = opened.map_err(|cause| program::why_unopened(&cause))?.to_thread_local().with_object_memory();
+        let gix = discover(None).or_else(|cause| {
+            // git has the last word on trust: gix doesn't see `git -c safe.directory=…`.
+            program::confirm_opens(&cause)?;
+            discover(Some(gix::sec::Trust::Full)).map_err(unreadable)
+        })?;
         let real = |path: &Path| path.canonicalize().map_err(Error::io("open", path));
         let reftable = gix.config_snapshot().string("extensions.refStorage").is_some_and(|format| format != "files");
         Ok(Self {
@@ -82,6 +81,21 @@ impl Repo {
     pub fn size(&self, id: Id) -> Option<u64> {
         self.gix().try_find_header(id).ok().flatten().map(|header| header.size())
     }
+}
+
+/// With no `trust` given, gix judges by the owner and `safe.directory`.
+fn discover(trust: Option<gix::sec::Trust>) -> gix::Result<gix::Repository> {
+    let discovery = gix::discover::upwards::Options { match_ceiling_dir_or_error: false, ..Default::default() };
+    let opened = gix::ThreadSafeRepository::discover_with_environment_overrides_opts(".", discovery, |options, _| {
+        options.with_enforced_trust(trust).bail_if_untrusted(true).config_overrides([
+            // Checking the index's hash takes longer than all the rest of a capture, and git doesn't check it either.
+            "index.skipHash=true",
+            "index.threads=1",
+            // A push sends the real objects, not their replacements.
+            "core.useReplaceRefs=false",
+        ])
+    });
+    Ok(opened?.to_thread_local().with_object_memory())
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> Error {

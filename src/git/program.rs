@@ -4,6 +4,7 @@ use super::{Id, Repo, unreadable};
 use crate::error::{Error, Result};
 use crate::process::Scratch;
 use crate::text;
+use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
 pub(super) fn run(command: &mut Command) -> Result<Output> {
@@ -21,25 +22,40 @@ pub(super) fn parse_id(line: &str) -> Result<Id> {
     Id::from_hex(line.trim().as_bytes()).map_err(unreadable)
 }
 
-/// Explains a repository that gix won't open, in git's words where git won't either.
-pub(super) fn why_unopened(cause: &gix::Error) -> Error {
-    let said = run(Command::new("git").args(["rev-parse", "--git-dir"]).env("LC_ALL", "C"));
-    let said = said.map(|output| text::decode(&output.stderr)).unwrap_or_default();
-    if said.contains("not a git repository") {
-        Error::new("no-repository", "this folder is not in a git repository").hint("Go to one, or run `git init`.")
+/// Asks git about a repository that gix won't open, and explains if git won't either.
+pub(super) fn confirm_opens(cause: &gix::Error) -> Result<()> {
+    let output = run(git(&["rev-parse", "--git-dir"]).env("LC_ALL", "C")).map_err(|_| unreadable(cause))?;
+    let said = text::decode(&output.stderr);
+    if output.status.success() {
+        Ok(())
+    } else if said.contains("not a git repository") {
+        Err(Error::new("no-repository", "this folder is not in a git repository").hint("Go to one, or run `git init`."))
     } else if said.contains("safe.directory") {
-        Error::new("untrusted-repository", "git distrusts this repository, because another user owns it")
-            .hint("If you trust it, add it to `safe.directory`; `git status` prints the command.")
+        Err(Error::new("untrusted-repository", "git distrusts this repository, because another user owns it")
+            .hint("If you trust it, add it to `safe.directory`; `git status` prints the command."))
     } else {
-        unreadable(cause)
+        Err(unreadable(cause))
     }
+}
+
+/// The commit checked out in a nested repository, whatever the format of its refs.
+pub(super) fn nested_head(folder: &Path) -> Result<Option<Id>> {
+    let mut command = git(&["rev-parse", "--verify", "--quiet", "HEAD"]);
+    let output = run(command.env("GIT_DIR", folder.join(".git")).env_remove("GIT_COMMON_DIR"))?;
+    Ok(parse_id(&text::decode(&output.stdout)).ok())
+}
+
+/// git, seeing history as it is stored: without replacements or grafts.
+fn git(arguments: &[&str]) -> Command {
+    let mut command = Command::new("git");
+    command.args(arguments).env("GIT_NO_REPLACE_OBJECTS", "1").env("GIT_GRAFT_FILE", "");
+    command
 }
 
 impl Repo {
     /// git, able to read the objects that it made for us earlier.
     pub(super) fn git(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new("git");
-        command.args(arguments);
+        let mut command = git(arguments);
         if let Some(scratch) = self.scratch.get() {
             command.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", scratch.path());
         }
@@ -52,9 +68,9 @@ impl Repo {
             let made = Scratch::new().map_err(Error::io("make a folder in", &std::env::temp_dir()))?;
             let _ = self.scratch.set(made);
         }
-        let mut command = Command::new("git");
+        let mut command = git(arguments);
         let objects = serde_json::Value::from(self.common_dir.join("objects").to_string_lossy());
-        command.args(arguments).env("GIT_ALTERNATE_OBJECT_DIRECTORIES", objects.to_string());
+        command.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", objects.to_string());
         command.envs(self.scratch.get().map(|scratch| ("GIT_OBJECT_DIRECTORY", scratch.path())));
         Ok(command)
     }

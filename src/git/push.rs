@@ -40,7 +40,7 @@ impl Repo {
                 Kind::Commit => changes.extend(self.unpublished(id, &published)?),
                 Kind::Tree => changes.push(Change::between(nothing, id)),
                 Kind::Blob | Kind::Tag => {
-                    changes.push(Change::between(nothing, self.with_file(nothing, "tagged", id)?))
+                    changes.push(Change::between(nothing, self.with_file(nothing, b"tagged", id)?))
                 }
             }
         }

@@ -14,6 +14,7 @@ impl Repo {
     /// The files that differ between two trees, with renames, in path order.
     pub fn deltas(&self, old: Id, new: Id) -> Result<Vec<Delta>> {
         let mut deltas = self.differences(old, new)?;
+        self.prefetch(deltas.iter().flat_map(|delta| [delta.old, delta.new]).flatten());
         let mut gone = BTreeMap::new();
         let mut come = BTreeMap::new();
         for (index, delta) in deltas.iter().enumerate() {

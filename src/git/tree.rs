@@ -4,6 +4,7 @@ use super::{Id, Repo, unreadable};
 use crate::error::Result;
 use gix::bstr::{BString, ByteSlice};
 use gix::objs::tree::EntryKind;
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -71,7 +72,7 @@ impl Repo {
             if at.mode != Mode::Folder {
                 return Ok(None);
             }
-            match self.entries(at.id)?.iter().find(|entry| entry.name == name) {
+            match self.entries(at.id)?.iter().find(|entry| spelled(&entry.name) == name) {
                 Some(entry) => at = entry.object,
                 None => return Ok(None),
             }
@@ -94,7 +95,7 @@ impl Repo {
                 }
             }
             for ((name, folder), [old, new]) in pairs.into_iter().filter(|(_, [old, new])| old != new) {
-                let path = format!("{prefix}{name}");
+                let path = format!("{prefix}{}", spelled(name));
                 if folder {
                     folders.push((path + "/", old.map(|tree| tree.id), new.map(|tree| tree.id)));
                 } else {
@@ -107,8 +108,8 @@ impl Repo {
     }
 
     /// A copy of `tree`, in memory, in which `path` is the given blob.
-    pub(super) fn with_file(&self, tree: Id, path: &str, blob: Id) -> Result<Id> {
-        let mode = self.find(tree, path)?.filter(|old| old.is_file()).map_or(Mode::File, |old| old.mode);
+    pub(super) fn with_file(&self, tree: Id, path: &[u8], blob: Id) -> Result<Id> {
+        let mode = self.find(tree, &spelled(path))?.filter(|old| old.is_file()).map_or(Mode::File, |old| old.mode);
         self.edited(tree, [(path, Some(Object { id: blob, mode }))])
     }
 
@@ -143,6 +144,21 @@ impl Repo {
         entries.sort();
         Ok(self.gix().write_object(gix::objs::Tree { entries }).map_err(unreadable)?.detach())
     }
+}
+
+/// A name as text. Bytes that aren't UTF-8 become `\xNN`, as does a backslash before an x, so no two names meet.
+pub(super) fn spelled(name: &[u8]) -> Cow<'_, str> {
+    if let Ok(plain) = name.to_str()
+        && !plain.contains(r"\x")
+    {
+        return plain.into();
+    }
+    let mut text = String::new();
+    for chunk in <[u8]>::utf8_chunks(name) {
+        text += &chunk.valid().replace(r"\x", r"\x5Cx");
+        text.extend(chunk.invalid().iter().map(|byte| format!(r"\x{byte:02X}")));
+    }
+    text.into()
 }
 
 /// Leaves out the entries that both listings start and end with: in a large folder, nearly all.

@@ -1,12 +1,15 @@
 //! The index and the working tree, each fixed as a tree in memory.
 
-use super::program::succeed;
-use super::{FILE_LIMIT, Id, Object, Repo, unreadable};
+use super::program::{nested_head, succeed};
+use super::tree::spelled;
+use super::{FILE_LIMIT, Id, Mode, Object, Repo, unreadable};
 use crate::error::{Error, Result};
 use gix::bstr::{BString, ByteSlice};
 use gix::index::entry::Flags;
 use gix::objs::tree::EntryKind;
 use gix::status::{Submodule, UntrackedFiles};
+use std::fs::Metadata;
+use std::path::Path;
 
 /// How the working tree differs from the index.
 #[derive(Default)]
@@ -36,18 +39,33 @@ impl Repo {
         {
             let gix = self.gix();
             let (mut filters, _) = gix.filter_pipeline(None).map_err(unreadable)?;
+            let trusts = |key: &str| gix.config_snapshot().boolean(key) != Some(false);
+            let (has_modes, has_links) = (trusts("core.fileMode"), trusts("core.symlinks"));
             for path in tracked.into_iter().chain(untracked.into_iter().filter(|path| !is_relay_file(path))) {
-                let size = gix.workdir_path(&path).and_then(|file| file.symlink_metadata().ok()).map(|file| file.len());
-                if size > Some(FILE_LIMIT) {
-                    oversized.push(path.to_string());
-                    continue;
-                }
                 let path = BString::from(path.trim_end_with(|c| c == '/'));
-                let read = match size {
-                    Some(_) => filters.worktree_file_to_object(path.as_ref(), &index).map_err(unreadable)?,
+                let file = gix.workdir_path(&path).unwrap_or_default();
+                let read = match unlinked_metadata(&file, path.find_iter("/").count()) {
                     None => None,
+                    Some(found) if found.is_dir() => nested_head(&file)?.map(|id| Object { id, mode: Mode::Submodule }),
+                    Some(found) if found.len() > FILE_LIMIT => {
+                        oversized.push(spelled(&path).into_owned());
+                        continue;
+                    }
+                    Some(_) => {
+                        let read = filters.worktree_file_to_object(path.as_ref(), &index).map_err(unreadable)?;
+                        let indexed = index.entry_by_path(path.as_ref()).and_then(|old| old.mode.to_tree_entry_mode());
+                        // Where the file system can't be trusted with a mode, git keeps the one in the index.
+                        let mode = |on_disk| match (on_disk, indexed.map(|old| old.kind().into())) {
+                            (Mode::Link, _) => Mode::Link,
+                            (_, Some(Mode::Link)) if !has_links => Mode::Link,
+                            _ if has_modes => on_disk,
+                            (_, Some(Mode::Executable)) => Mode::Executable,
+                            _ => Mode::File,
+                        };
+                        read.map(|(id, kind, _)| Object { id, mode: mode(kind.into()) })
+                    }
                 };
-                edits.push((path, read.map(|(id, kind, _)| Object { id, mode: kind.into() })));
+                edits.push((path, read));
             }
         }
         Ok((self.edited(staged, edits)?, oversized))
@@ -126,6 +144,12 @@ impl Repo {
         }
         self.write_tree(listing)
     }
+}
+
+/// What is at `file`, unless one of the `depth` folders above it is now a link: git counts that as a deletion.
+fn unlinked_metadata(file: &Path, depth: usize) -> Option<Metadata> {
+    let behind_link = file.ancestors().skip(1).take(depth).any(Path::is_symlink);
+    file.symlink_metadata().ok().filter(|_| !behind_link)
 }
 
 /// A relay folder may be inside the working tree, where each new prompt would change what is being reviewed.

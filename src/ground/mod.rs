@@ -6,6 +6,7 @@ pub mod secrets;
 use crate::gate::{Candidate, Claim, Confidence, Evidence, Severity, Side};
 use crate::snapshot::{File, names};
 use secrets::{Masker, Secret};
+use std::collections::HashSet;
 
 /// The certain secrets on added lines. The evidence is the mask alone, so it holds nothing of the file.
 pub fn added_secrets(file: &File, found: &[Secret]) -> Vec<Candidate> {
@@ -37,11 +38,12 @@ pub fn added_secrets(file: &File, found: &[Secret]) -> Vec<Candidate> {
 pub fn conflict_markers(file: &File) -> Vec<Candidate> {
     let is_document = matches!(names::extension(&file.delta.path), "md" | "markdown" | "mdx");
     let mut findings = Vec::new();
+    let lengths = marker_lengths(file.new.text());
     let (mut fenced, mut open) = (false, false);
     for (index, line) in file.new.text().lines().enumerate() {
         fenced ^= is_document && (line.starts_with("```") || line.starts_with("~~~"));
-        let marks = |marker| line.strip_prefix(marker).is_some_and(|label| label.is_empty() || label.starts_with(' '));
-        let (starts, ends) = (marks("<<<<<<<"), marks(">>>>>>>"));
+        let marks = |sign| marker_length(line, sign).is_some_and(|length| lengths.contains(&length));
+        let (starts, ends) = (marks('<'), marks('>'));
         // A document's code block may show a conflict on purpose; the model judges those.
         if !(starts || ends) || fenced || !file.adds(index..index + 1) {
             continue;
@@ -63,6 +65,25 @@ pub fn conflict_markers(file: &File) -> Vec<Candidate> {
         open = starts;
     }
     findings
+}
+
+/// Seven, and any greater length that `conflict-marker-size` may have set. Only a whole conflict
+/// shows such a length, since a long row of one sign is usually a banner.
+fn marker_lengths(text: &str) -> HashSet<usize> {
+    let of = |sign| text.lines().filter_map(|line| marker_length(line, sign)).collect::<HashSet<_>>();
+    let mut lengths = of('<');
+    lengths.retain(|length| *length > 7);
+    if !lengths.is_empty() {
+        lengths = &(&lengths & &of('=')) & &of('>');
+    }
+    lengths.insert(7);
+    lengths
+}
+
+/// How many of `sign` start the line, if at most a label follows them.
+fn marker_length(line: &str, sign: char) -> Option<usize> {
+    let label = line.strip_prefix(sign)?.trim_start_matches(sign);
+    (label.is_empty() || label.starts_with(' ')).then_some(line.len() - label.len())
 }
 
 fn evidence(file: &File, index: usize, quote: &str) -> Evidence {

@@ -26,15 +26,20 @@ pub fn read(path: &str, bytes: &[u8]) -> (Form, String) {
 
 fn form(path: &str, bytes: &[u8]) -> Form {
     let start = text::decode(&bytes[..bytes.len().min(8000)]);
+    // The cut may fall inside a character.
+    let start = start.strip_suffix('\u{fffd}').filter(|_| bytes.len() > 8000).unwrap_or(&start);
     let share = |is: fn(&char) -> bool| 100 * start.chars().filter(is).count() / start.chars().count().max(1);
     let has_nul = start.contains('\0');
     if !has_nul && !start.contains('\u{fffd}') {
         return Form::Text;
     }
-    let noise = share(|c| *c == '\u{fffd}' || (c.is_control() && !c.is_whitespace() && *c != '\0'));
+    let controls = share(|c| c.is_control() && !c.is_whitespace() && *c != '\0');
+    let invalid = share(|c| *c == '\u{fffd}');
     let nuls = share(|c| *c == '\0');
+    // Text in a legacy encoding is invalid UTF-8 too, but has few control characters and no more than a stray NUL.
+    let noisy = (has_nul && controls >= 5) || (nuls >= 5 && controls + invalid >= 5);
     let source = names::is_source(path) || start.starts_with("#!");
-    if !source && (names::is_binary(path) || nuls > 80 || (has_nul && noise >= 5)) {
+    if !source && (names::is_binary(path) || nuls > 80 || noisy) {
         Form::Binary
     } else if nuls > 20 {
         Form::Garbled

@@ -165,8 +165,9 @@ fn odd_names_are_blocked_and_shown() {
 fn names_that_are_not_utf8_stay_apart() {
     let (repo, _server) = gated();
     repo.sh(r#"echo 'x = 1  # BUG' >"$(printf 'caf\350.py')"; echo 'y = 2' >"$(printf 'caf\351.py')""#);
+    repo.write(r"caf\xE8.py", "z = 3\n");
     let report = repo.adversary("--worktree --json").exits(2).json();
-    assert_eq!(report["coverage"]["reviewed"], json!([r"caf\xE8.py", r"caf\xE9.py"]));
+    assert_eq!(report["coverage"]["reviewed"], json!([r"caf\x5CxE8.py", r"caf\xE8.py", r"caf\xE9.py"]));
     repo.git("add -A");
     repo.run("git commit -m bug").exits(1).says(r"--> caf\xE8.py:1");
 }
@@ -269,6 +270,13 @@ fn each_kind_of_added_secret_is_blocked_and_never_sent_or_shown() {
         repo.run("git commit -m deploy").exits(1).says("--> deploy.sh:2").omits(&secret);
         assert!(!was_sent(&server, &secret));
     }
+}
+
+#[test]
+fn banners_are_not_conflict_markers() {
+    let (repo, _server) = gated();
+    repo.stage("notes.txt", "Title\n=======\n<<<<<<<<<<<< input\n>>>>>>>>>>>> output\n");
+    repo.run("git commit -m notes").exits(0).says("approve: 1 file");
 }
 
 #[test]

@@ -26,6 +26,8 @@ fn cloned(init: &str, clone: &str) -> Option<(Sandbox, Server)> {
     }
     repo.dir = repo.root.join("origin");
     repo.sh("git config uploadpack.allowFilter true; git config uploadpack.allowAnySHA1InWant true");
+    // History for a shallow clone to leave out.
+    repo.sh("git commit -q --allow-empty -m one; git commit -q --allow-empty -m two");
     for branch in ["main", "side"] {
         repo.git(&format!("checkout -qB {branch}"));
         (0..40).for_each(|number| repo.write(&format!("lib/{number}/a.py"), format!("{branch} = {number}\n")));
@@ -77,7 +79,7 @@ fn every_target_works_in_partial_and_shallow_clones() {
         "--filter=blob:none",
         "--filter=tree:0",
         "--filter=blob:none --sparse -c index.sparse=true",
-        "--depth=1 --no-single-branch",
+        "--depth=2 --no-single-branch",
     ] {
         cloned("", clone).inspect(|(repo, _)| every_target_blocks(repo));
     }
@@ -94,6 +96,7 @@ fn missing_blobs_are_fetched_together() {
                 .count()
         };
         let before = packs();
+        repo.run("env GIT_NO_LAZY_FETCH=1 git-adversary --commit origin/side").exits(1).says("is not in this clone");
         repo.adversary("--commit origin/side").exits(0).says("approve: 41 files");
         assert!((1..=2).contains(&(packs() - before)), "{filter}: {} fetches", packs() - before);
     }
@@ -167,7 +170,8 @@ fn another_users_repository_is_refused_unless_git_trusts_it() {
 
 #[test]
 fn damage_is_an_error_and_never_an_empty_change() {
-    let damages: [fn(&[u8]) -> Vec<u8>; 4] = [
+    type Damage = fn(&[u8]) -> Vec<u8>;
+    let damages: [Damage; 4] = [
         |_| Vec::new(),
         |whole| whole[..whole.len() / 2].into(),
         |whole| whole[..13].into(),
