@@ -21,10 +21,7 @@ commit() {
     fi
 }
 
-install_and_commit() {
-    step "Installing the hooks"
-    git adversary install
-
+commit_both() {
     step "Committing a bug: an empty cart now divides by zero"
     git --no-pager diff --staged
     commit "Simplify the average"
@@ -73,21 +70,26 @@ def average_price(prices):
 PYTHON
 git add cart.py
 
-step "Looking for a provider"
-# No prompt fits a window of one token, so this calls no model.
-if [[ $(ADVERSARY_WINDOW=1 git adversary --staged --json || true) == *'"no-provider"'* ]]; then
+step "Installing the hooks"
+git adversary install
+
+if diagnosis=$(git adversary doctor); then
+    commit_both
+elif [[ $diagnosis == *"none was found"* ]]; then
+    step "Setting up a local model"
     cat <<'TEXT'
-None was found, so the demo runs SmolLM2-1.7B-Instruct on this machine, and stops its server afterwards.
+With no provider, the demo runs SmolLM2-1.7B-Instruct on this machine, and stops its server afterwards.
 The first run downloads Ollama with micromamba, mamba or conda, and 3.4 GB of weights with curl. It
 needs 13 GB of disk under target/local-model. A review takes a few minutes on two cores.
 
 So small a model is a weak reviewer: it misses bugs, invents others and misquotes code. It shows that
 the gate works, not how well a strong model reviews. The verdicts below are shown as they come.
 TEXT
-    export -f step commit install_and_commit
-    "$project/scripts/local-model.sh" SmolLM2-1.7B-Instruct bash -euo pipefail -c install_and_commit
+    export -f step commit commit_both
+    "$project/scripts/local-model.sh" SmolLM2-1.7B-Instruct bash -euo pipefail -c commit_both
 else
-    install_and_commit
+    printf '\n%s\nerror: fix what is marked as a problem above, then run this again.\n' "$diagnosis" >&2
+    exit 1
 fi
 
 step "Done. For real use, run 'cargo install --locked --path .' here, then 'git adversary install' in your repository."

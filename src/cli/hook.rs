@@ -25,7 +25,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<u8> {
     // Read first, even to skip: a hook manager fails when its pipe is left unread.
     let target = input::target(args.name, !args.from_git.is_empty());
-    if is_set("ADVERSARY_ACTIVE") {
+    if is_set(crate::process::ACTIVE) {
         return Ok(0);
     }
     let action = args.name.action();
