@@ -11,7 +11,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 filter=${1:-}
-export LIVE_TOOLS=${LIVE_TOOLS:-$PWD/target/live-tools}
+LIVE_TOOLS=$(realpath -m "${LIVE_TOOLS:-target/live-tools}")
+export LIVE_TOOLS
 mkdir -p "$LIVE_TOOLS/bin"
 
 # wanted MODULE: whether the filter can select a test of tests/cli/live/MODULE.rs.

@@ -19,6 +19,7 @@ fail() {
     exit 1
 }
 
+[[ $folder == /* ]] || fail "LOCAL_MODEL_DIR must be an absolute path."
 model=${1:-}
 case $model in
 SmolLM2-1.7B-Instruct) size="3.4 GB" ;;

@@ -79,9 +79,9 @@ fn install_one(hooks: &Hooks, name: &str) -> Result<()> {
 
 fn print_destinations(ladder: &[provider::Provider]) -> Result<()> {
     if ladder.is_empty() {
-        let ways = provider::WAYS;
+        let ways = provider::WAYS.replace("; ", "\n  ");
         return print(&format!(
-            "No model provider was found, so commits will be stopped until there is one.\n{ways}\n"
+            "No model provider was found, so commits will be stopped until there is one. To get one:\n  {ways}\n"
         ));
     }
     let places: Vec<_> =

@@ -105,9 +105,11 @@ fn our_scripts_keep_running_when_a_manager_comes_later() {
     for manager in ["pre-commit", "prek"] {
         let (repo, server) = managed_by(manager);
         repo.adversary("install").exits(0);
-        apply(&repo, "# .pre-commit-config.yaml\nrepos: []");
+        let theirs = "{id: theirs, name: theirs, entry: touch ../theirs-ran, language: system, pass_filenames: false}";
+        apply(&repo, &format!("# .pre-commit-config.yaml\nrepos: [{{repo: local, hooks: [{theirs}]}}]"));
         repo.run(&format!("{manager} install -t pre-commit -t pre-push")).exits(0);
         assert_gates(&repo, &server);
+        assert!(repo.root.join("theirs-ran").exists());
     }
 }
 
