@@ -35,7 +35,9 @@ impl TryFrom<List> for Globs {
                 set.add(built.map_err(|cause| format!("`{pattern}`: {}", cause.kind()))?);
             }
         }
-        Ok(Self { set: set.build().map_err(|cause| cause.to_string())?, patterns })
+        // Each pattern is valid by now, so only the matcher's size limit is left to fail.
+        let set = set.build().map_err(|_| "the patterns have too many wildcards in all; name their folders")?;
+        Ok(Self { set, patterns })
     }
 }
 

@@ -11,6 +11,8 @@ use std::path::{Path, PathBuf};
 const SIZE_LIMIT: usize = 1 << 20;
 /// The parser refuses to nest deeper than 128 levels, but only after a scan that slows with each open bracket.
 const BRACKET_LIMIT: usize = 1000;
+/// That scan costs brackets times bytes, so a large file may have fewer.
+const SCAN_LIMIT: usize = 64 * SIZE_LIMIT;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Origin {
@@ -158,17 +160,32 @@ fn line_of(source: &str, key: &str, cause: &str) -> usize {
 
 /// Parses YAML, after refusing what would cost the parser far more than the text's size.
 fn yaml(source: &str) -> Result<Value, String> {
-    if source.matches(['[', '{']).count() > BRACKET_LIMIT {
-        return Err(format!("it has more than {BRACKET_LIMIT} brackets; write lists as lines of `- item`"));
+    let most = BRACKET_LIMIT.min(SCAN_LIMIT / source.len().max(1));
+    if source.matches(['[', '{']).count() > most {
+        return Err(format!("it has more than {most} brackets; write lists as lines of `- item`"));
     }
     // Aliases can multiply a file's size. `@` is as good as `*` in text and comments, but can't start a value.
     if let Err(cause) = serde_yaml::from_str::<IgnoredAny>(&source.replace('*', "@")) {
         let at_star = |at: &serde_yaml::Location| source.as_bytes().get(at.index()) == Some(&b'*');
         return Err(match cause.location().filter(at_star) {
             Some(at) => format!("line {}: aliases aren't supported; quote a value that starts with *", at.line()),
-            None => cause.to_string(),
+            None => paste_damage(source, &cause).unwrap_or_else(|| cause.to_string()),
         });
     }
     let parsed: serde_yaml::Value = serde_yaml::from_str(source).map_err(|cause| cause.to_string())?;
     serde_json::to_value(parsed).map_err(|cause| cause.to_string())
+}
+
+/// Names what pasting leaves behind, which is hard to see. The parser may stumble only on the line after it.
+fn paste_damage(source: &str, cause: &serde_yaml::Error) -> Option<String> {
+    let stumbled = cause.location()?.line();
+    source.lines().zip(1..=stumbled).skip(stumbled.saturating_sub(2)).find_map(|(line, number)| {
+        let advice = match line.trim_start_matches(' ') {
+            code if code.starts_with("```") => "remove the Markdown fence",
+            code if code.starts_with('\t') => "indent with spaces, not tabs",
+            code if code.starts_with('\u{a0}') || code.contains(":\u{a0}") => "replace the no-break space with a space",
+            _ => return None,
+        };
+        Some(format!("line {number}: {advice} ({cause})"))
+    })
 }

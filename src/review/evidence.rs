@@ -17,8 +17,10 @@ struct Examiner<'a> {
     snapshot: &'a Snapshot<'a>,
     /// The paths that each written path may stand for.
     meant: HashMap<String, Vec<String>>,
-    files: HashMap<(Side, String), Option<(Arc<Lines>, Haystack)>>,
+    files: HashMap<(Side, String), Option<Opened>>,
 }
+
+type Opened = (Arc<Lines>, Haystack);
 
 impl Examiner<'_> {
     fn candidate(&mut self, mut claim: Claim, finder: &str) -> Candidate {

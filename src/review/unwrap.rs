@@ -96,10 +96,12 @@ fn after_thinking(reply: &str) -> Result<&str, String> {
 fn leading_object(text: &str) -> Result<(&str, bool), String> {
     // The parser skips unknown values at any depth, so find the end here, where the depth can be limited.
     const NESTING_LIMIT: usize = 32;
+    // Each value is later masked and stored by itself, which costs far more than its few bytes.
+    const VALUE_LIMIT: usize = 100_000;
     if !text[1..].trim_start().starts_with(['"', '}']) {
         return Ok((&text[..1], false));
     }
-    let (mut depth, mut quoted, mut escaped) = (0, false, false);
+    let (mut depth, mut values, mut quoted, mut escaped) = (0, 1, false, false);
     for (at, byte) in text.bytes().enumerate() {
         match byte {
             _ if escaped => escaped = false,
@@ -108,6 +110,8 @@ fn leading_object(text: &str) -> Result<(&str, bool), String> {
             b'\n' if quoted => return Ok((&text[..at], false)),
             _ if quoted => {}
             b'<' => return Ok((&text[..at], false)),
+            b',' if values == VALUE_LIMIT => return Err(format!("it holds more than {VALUE_LIMIT} values")),
+            b',' => values += 1,
             b'{' | b'[' if depth == NESTING_LIMIT => {
                 return Err(format!("it nests deeper than {NESTING_LIMIT} levels"));
             }

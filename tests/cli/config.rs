@@ -64,7 +64,9 @@ fn a_mistake_is_named_with_its_line_and_the_nearest_name() {
         prompt_under(config).exits(1).says(&format!("{CONFIG}:{line}:")).says(advice);
     }
     prompt_under("criteria: é\nexclude:\n  - *.lock\n").exits(1).says("line 3").says("quote");
-    prompt_under("depth: quick\nexclude:\n\t- a\n").exits(1).says("line 3");
+    prompt_under("depth: quick\nexclude:\n\t- a\n").exits(1).says("line 3: indent with spaces");
+    prompt_under("```yaml\ndepth: quick\n```\n").exits(1).says("line 1: remove the Markdown fence");
+    prompt_under("version:\u{a0}1\ndepth: quick\n").exits(1).says("line 1: replace the no-break space");
     prompt_under("- depth\n").exits(1).says("key: value");
 }
 
@@ -82,6 +84,8 @@ fn what_would_be_costly_to_read_is_refused() {
         (format!("criteria: {}", "[".repeat(100_000)), "brackets"),
         (format!("criteria: {}", "[']',".repeat(100_000)), "brackets"),
         (format!("criteria: {}{}", "[".repeat(200), "]".repeat(200)), "recursion limit"),
+        (format!("criteria: {}{}", "[".repeat(999), "a,".repeat(500_000)), "brackets"),
+        (format!("exclude:\n{}", format!("- {}\n", "a*?".repeat(85)).repeat(1000)), "too many wildcards"),
         (format!("criteria:\n{}x", "- ".repeat(10_000)), "recursion limit"),
         ("exclude: &a [x, x]\ncriteria: [*a, *a]\n".into(), "aliases"),
         (format!("exclude:\n{}", patterns("- aN\n")), "1000 patterns"),

@@ -3,7 +3,7 @@
 use crate::support::model::{bugs, finding, found, insisting, is_refute, rule};
 use crate::support::sandbox::{Ran, Sandbox};
 use crate::support::server::{Reply, Seen};
-use crate::support::{BUGGY, connect, gated_by, made_up_key};
+use crate::support::{BUGGY, add_origin, connect, gated_by, made_up_key};
 use serde_json::{Value, json};
 
 const EMPTY: &str = r#"{"findings": [], "limitations": [], "questions": []}"#;
@@ -61,6 +61,7 @@ fn what_is_not_one_whole_reply_is_not_reviewable() {
         (format!("Let me see. <think>{EMPTY}"), "think block"),
         (format!("{EMPTY}</think>I can't review this."), "think block"),
         (format!(r#"{{"findings": [], "x": {}{}}}"#, "[".repeat(50_000), "]".repeat(50_000)), "nests deeper"),
+        (json!({"findings": [], "limitations": vec!["a"; 100_000]}).to_string(), "100000 values"),
     ] {
         let report = review(BUGGY, saying(&reply)).exits(1).says(why).json();
         assert_eq!(report["reason"]["code"], "invalid-reply", "{reply}");
@@ -125,7 +126,9 @@ fn a_path_may_be_spelled_loosely() {
 
 #[test]
 fn a_path_that_fits_several_files_is_settled_by_the_quote_or_not_at_all() {
-    let (repo, _server) = gated_by(insisting(vec![finding("b/app.py", 2, QUOTE), finding("cart.py", 2, QUOTE)]));
+    let mut vague = finding("cart.py", 2, QUOTE);
+    vague["title"] = "a bug in one of the carts".into();
+    let (repo, _server) = gated_by(insisting(vec![finding("b/app.py", 2, QUOTE), vague]));
     repo.write("b/app.py", BUGGY);
     repo.save("a folder named b");
     repo.stage("app.py", "import b.app\n");
@@ -231,4 +234,44 @@ fn warn_lets_an_outage_through_loudly_but_never_a_secret() {
     repo.run("git commit -m x").exits(0).says("not-reviewable").says("401").says("WARNING");
     repo.stage("pay.py", format!("key = '{}'\n", made_up_key()));
     repo.run("git commit -m x").exits(1).says("needs-attention").says("pay.py:1").omits("WARNING");
+}
+
+#[test]
+fn a_push_in_an_outage_has_the_same_ways_out() {
+    for (name, value, warning) in
+        [("ADVERSARY_SKIP", "1", "NOT reviewed"), ("ADVERSARY_ON_UNREVIEWABLE", "warn", "WARNING")]
+    {
+        let (mut repo, _server) = gated_by(|_| Reply::http(401, &[], "no such account"));
+        add_origin(&repo);
+        repo.write("app.py", BUGGY);
+        repo.save("unreviewed");
+        repo.run("git push").exits(1).says("401").says("ADVERSARY_SKIP=1 git push");
+        repo.set(name, value).run("git push").exits(0).says(warning);
+        assert_eq!(repo.git("rev-parse origin/main"), repo.git("rev-parse HEAD"));
+    }
+}
+
+#[test]
+fn a_finding_stands_whatever_ends_the_lines() {
+    // To git, a file with only carriage returns is one line, here a long one.
+    let content = format!("{}{BUGGY}", "x = 1\n".repeat(1000));
+    for (end, line) in [("\r\n", 1002), ("\r", 1)] {
+        assert_blocks_at(
+            review(&content.replace('\n', end), |seen| match seen.prompt.contains(QUOTE) {
+                true => insisting(vec![real()])(seen),
+                false => found(Vec::new()),
+            }),
+            "src/cart.py",
+            line,
+        );
+    }
+}
+
+#[test]
+fn the_deadline_is_not_renewed_for_a_retry_or_the_next_provider() {
+    let (mut repo, server) = gated_by(|_| Reply::Silence);
+    repo.set("ADVERSARY_PROVIDER", "openai-compatible:first,openai-compatible:second").set("ADVERSARY_TIMEOUT", "2");
+    repo.stage("app.py", BUGGY);
+    repo.run("git commit -m x").exits(1).says("not-reviewable").says("deadline");
+    assert!(server.seen().len() <= 1, "{:#?}", server.seen());
 }
