@@ -58,7 +58,8 @@ if wanted managers; then
     pip_tool pre-commit 4.7.0
     pip_tool prek 0.6.1
     npm_tool husky husky@9.1.7
-    npm_tool lefthook lefthook@2.3.3
+    # Its install script would put hooks and a config into this repository.
+    npm_config_ignore_scripts=true npm_tool lefthook lefthook@2.3.3
     ln -sf "$(node -p process.execPath)" "$LIVE_TOOLS/bin/node"
 fi
 
