@@ -46,6 +46,7 @@ PATH=$project/target/debug:$PATH
 # No variable or setting may point git at one of the user's own repositories, or at their hooks.
 unset "${!GIT_@}"
 export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
+unset ADVERSARY_SKIP
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
