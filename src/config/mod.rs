@@ -60,6 +60,9 @@ pub struct Settings {
     pub on_unreviewable: OnUnreviewable,
     pub timeout: Option<NonZeroU32>,
     pub max_calls: Option<NonZeroUsize>,
+    pub budget_usd: Option<Dollars>,
+    pub jobs: NonZeroUsize,
+    pub part_bytes: NonZeroUsize,
     pub exclude: Globs,
     pub criteria: List,
     pub path_criteria: PathCriteria,
@@ -91,6 +94,9 @@ impl Default for Settings {
             on_unreviewable: OnUnreviewable::Block,
             timeout: None,
             max_calls: None,
+            budget_usd: None,
+            jobs: NonZeroUsize::new(8).unwrap(),
+            part_bytes: NonZeroUsize::new(100_000).unwrap(),
             exclude: Globs::default(),
             criteria: List::default(),
             path_criteria: PathCriteria::default(),
@@ -166,6 +172,24 @@ impl<'de> Deserialize<'de> for List {
             Value::String(one) => Ok(Self(vec![one])),
             many => serde_json::from_value(many).map(Self).map_err(serde::de::Error::custom),
         }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(try_from = "f64", into = "f64")]
+pub struct Dollars(f64);
+
+impl TryFrom<f64> for Dollars {
+    type Error = &'static str;
+
+    fn try_from(amount: f64) -> Result<Self, Self::Error> {
+        if amount >= 0.0 { Ok(Self(amount)) } else { Err("expected a number of dollars, such as 0.50") }
+    }
+}
+
+impl From<Dollars> for f64 {
+    fn from(amount: Dollars) -> Self {
+        amount.0
     }
 }
 

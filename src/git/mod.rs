@@ -1,5 +1,6 @@
 //! Everything that touches gix or the git program. Only a partial clone's fetches write to the repository.
 
+mod attributes;
 pub mod config;
 mod diff;
 mod export;

@@ -9,7 +9,7 @@ use std::ops::Range;
 /// Unchanged lines that are always shown on each side of a hunk.
 const MARGIN: usize = 10;
 /// An unchanged line is cut after this many characters. A changed one is never cut.
-const CONTEXT_WIDTH: usize = 400;
+pub const CONTEXT_WIDTH: usize = 400;
 
 /// A path that can't be mistaken for anything around it.
 pub fn path(path: &str) -> String {
@@ -55,8 +55,9 @@ pub fn kind(file: &File) -> String {
 
 /// Some of a file's hunks, with their margins and any further lines of the new side.
 pub fn changed(file: &File, hunks: &[Hunk], further: &[Range<usize>]) -> String {
-    let mut out = format!("=== {} ({}) ===\n", path(&file.delta.path), kind(file));
-    let margins = hunks.iter().map(|hunk| hunk.new.start.saturating_sub(MARGIN)..hunk.new.end + MARGIN);
+    let partly = if hunks == file.hunks { "" } else { "; other parts show its other changes" };
+    let mut out = format!("=== {} ({}{partly}) ===\n", path(&file.delta.path), kind(file));
+    let margins = hunks.iter().map(|hunk| with_margin(hunk, file));
     let mut hunks = hunks.iter().peekable();
     for (index, range) in merged(margins.chain(further.iter().cloned())).into_iter().enumerate() {
         out += if index > 0 { "…\n" } else { "" };
@@ -68,6 +69,20 @@ pub fn changed(file: &File, hunks: &[Hunk], further: &[Range<usize>]) -> String 
             at = hunk.new.end;
         }
         numbered(&mut out, &file.new, at..range.end, ' ');
+    }
+    out
+}
+
+pub fn with_margin(hunk: &Hunk, file: &File) -> Range<usize> {
+    hunk.new.start.saturating_sub(MARGIN)..file.new.len().min(hunk.new.end + MARGIN)
+}
+
+/// Some lines of any file, with no marks. `what` says how the file is to be taken.
+pub fn excerpt(name: &str, what: &str, lines: &Lines, ranges: &[Range<usize>]) -> String {
+    let mut out = format!("=== {} ({what}) ===\n", path(name));
+    for (index, range) in merged(ranges.iter().cloned()).into_iter().enumerate() {
+        out += if index > 0 { "…\n" } else { "" };
+        numbered(&mut out, lines, range, ' ');
     }
     out
 }

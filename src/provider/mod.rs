@@ -173,6 +173,11 @@ impl Provider {
         models::prompt_bytes(self.window)
     }
 
+    /// What a call with a prompt of this size is likely to cost, if the model's price is known.
+    pub fn estimate_usd(&self, prompt_bytes: usize) -> Option<f64> {
+        models::Tokens::typical(prompt_bytes).priced(self.model()?).cost_usd
+    }
+
     /// Where code would be sent, without credentials.
     pub fn destination(&self) -> String {
         match &self.route {

@@ -105,6 +105,10 @@ pub struct Tokens {
 }
 
 impl Tokens {
+    pub fn typical(prompt_bytes: usize) -> Self {
+        Self { input: Some((prompt_bytes / BYTES_PER_TOKEN) as u64), output: Some(1000), ..Self::default() }
+    }
+
     pub fn priced(&self, model: &str) -> Usage {
         let cost_usd = Model::named(model).and_then(|model| self.cost(model));
         Usage { input_tokens: self.input, cached_tokens: self.cached, output_tokens: self.output, cost_usd }

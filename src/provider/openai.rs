@@ -59,11 +59,11 @@ fn write_chat(call: &Call) -> Post {
     Post { path: "/chat/completions".to_owned(), headers: call.endpoint.bearer(), body }
 }
 
-/// The instructions repeat the schema, since a local server enforces it without showing it to the model.
+/// The prompt ends with the schema, since a local server enforces it without showing it to the model.
 pub fn chat_messages(request: &Request) -> Value {
     json!([
-        {"role": "system", "content": format!("{}\n\n{}", request.system, request.schema_text())},
-        {"role": "user", "content": request.user_text()},
+        {"role": "system", "content": request.system},
+        {"role": "user", "content": format!("{}\n\n{}", request.user_text(), request.schema_text())},
     ])
 }
 

@@ -1,11 +1,14 @@
-//! The only way to a model. It owns retries, the provider ladder, the deadline and the bill.
+//! The only way to a model. It owns lookups, retries, the provider ladder, the deadline and the bill.
 
-use super::reply::{self, Reply};
+use super::bill::Bill;
+use super::lookup::Lookups;
+use super::reply::{self, Reply, Turn};
 use super::unwrap::unwrap;
 use crate::error::Error;
 use crate::pack::{self, Prompt};
 use crate::provider::{self, Failure, Provider, Request, Usage};
 use crate::report::{Call, Progress};
+use crate::snapshot::Snapshot;
 use crate::text;
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
@@ -13,11 +16,13 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 const TRANSPORT_ATTEMPTS: u32 = 3;
+/// The most that one round of lookups adds to a prompt.
+const ROUND_BYTES: usize = 40_000;
 
 pub struct Asker<'a> {
     pub ladder: Vec<Provider>,
     pub deadline: Instant,
-    pub max_calls: usize,
+    pub bill: Bill,
     pub progress: &'a Progress,
     pub ledger: Mutex<Ledger>,
 }
@@ -27,7 +32,6 @@ pub struct Asker<'a> {
 pub struct Ledger {
     pub calls: Vec<Call>,
     pub notes: Vec<String>,
-    started: usize,
     /// The places on the ladder that failed for good, and why.
     down: Vec<(usize, Error)>,
 }
@@ -37,30 +41,82 @@ pub struct Question<'a, R> {
     pub prompt: &'a Prompt,
     /// What must hold of a reply beyond its schema.
     pub check: &'a dyn Fn(&R) -> Result<(), String>,
-    /// Applied to all that a provider says.
-    pub mask: &'a dyn Fn(&str) -> String,
+    /// Answers lookups, and masks all that a provider says.
+    pub snapshot: &'a Snapshot<'a>,
+    /// How many times it may ask for lookups.
+    pub rounds: usize,
 }
 
 pub struct Answered<R> {
     pub reply: R,
     /// The provider and model.
     pub by: String,
+    /// The answers to its lookups, fenced.
+    pub looked_up: String,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Unanswered {
     Failed(Error),
     TooLong,
     Pending(PathBuf),
 }
 
+/// One call of a stage.
+struct Round<'a, R> {
+    question: &'a Question<'a, R>,
+    /// The question's, with the lookups so far.
+    prompt: Prompt,
+    schema: serde_json::Value,
+    first: bool,
+}
+
+impl<'a, R: Reply> Question<'a, R> {
+    fn round(&'a self, lookups: &Lookups) -> Round<'a, R> {
+        let task = format!("{}{}{}", lookups.answers, self.prompt.task, lookups.guide());
+        let schema = reply::schema::<R>(lookups.rounds_left > 0);
+        Round { question: self, prompt: self.prompt.with_task(task), schema, first: lookups.answers.is_empty() }
+    }
+
+    /// The first prompt whole, as `relay` would write it.
+    pub fn preview(&'a self) -> String {
+        let Round { prompt: Prompt { summary, material, task }, schema, .. } =
+            self.round(&Lookups::new(self.snapshot, self.rounds));
+        let (shared, schema) = (&(summary + &material), &schema);
+        Request { system: pack::SYSTEM, shared, rest: &task, reuse: false, schema, deadline: Instant::now() }.whole()
+    }
+}
+
 impl Asker<'_> {
+    /// How many bytes of prompt the first provider takes.
+    pub fn window(&self) -> usize {
+        self.ladder.iter().find(|provider| provider.is_available()).map_or(usize::MAX, Provider::prompt_bytes)
+    }
+
     pub fn ask<R: Reply>(&self, question: &Question<R>) -> Result<Answered<R>, Unanswered> {
+        let mut lookups = Lookups::new(question.snapshot, question.rounds);
+        loop {
+            let round = question.round(&lookups);
+            match self.climb(&round)? {
+                (Turn::Reply(reply), by) => return Ok(Answered { reply, by, looked_up: lookups.answers }),
+                (Turn::Lookups { lookups: asked }, by) => {
+                    let room = self.window().saturating_sub(round.prompt.len()) / 2;
+                    lookups.answer(&asked, room.min(ROUND_BYTES)).map_err(|how| {
+                        let stuck =
+                            Error::new("stuck", format!("{by} got stuck at the {} stage: {how}", question.stage));
+                        Unanswered::Failed(stuck.hint("Try again, or use another model."))
+                    })?;
+                }
+            }
+        }
+    }
+
+    /// Asks each provider in turn until one answers.
+    fn climb<R: Reply>(&self, round: &Round<R>) -> Result<(Turn<R>, String), Unanswered> {
         let mut failures = Vec::<Error>::new();
         let mut too_long = false;
         for (place, provider) in self.ladder.iter().enumerate() {
-            let down = self.ledger().down.iter().find(|(down, _)| *down == place).map(|(_, why)| why.clone());
-            match down.map_or_else(|| self.ask_one(place, question), |why| Err(Unanswered::Failed(why))) {
+            match self.ask_one(place, round) {
                 Ok(answered) => {
                     for failure in failures {
                         self.note(format!("{}; {} answered instead", failure.message, provider.kind()));
@@ -83,35 +139,48 @@ impl Asker<'_> {
     }
 
     /// Asks one provider: three attempts for a passing fault, and one more try for an invalid reply.
-    fn ask_one<R: Reply>(&self, place: usize, question: &Question<R>) -> Result<Answered<R>, Unanswered> {
-        let provider = &self.ladder[place];
-        if question.prompt.len() > provider.prompt_bytes() {
+    fn ask_one<R: Reply>(&self, place: usize, round: &Round<R>) -> Result<(Turn<R>, String), Unanswered> {
+        let (provider, Round { question, prompt, schema, first }) = (&self.ladder[place], round);
+        if let Some((_, why)) = self.ledger().down.iter().find(|(down, _)| *down == place) {
+            return Err(Unanswered::Failed(why.clone()));
+        }
+        if prompt.len() > provider.prompt_bytes() {
             return Err(Unanswered::TooLong);
         }
-        let schema = reply::schema::<R>();
-        let mut task = question.prompt.task.clone();
+        let shared = [prompt.summary.as_str(), &prompt.material].concat();
+        let mut task = prompt.task.clone();
         let mut corrected = false;
         loop {
-            self.start_call()?;
+            let mut ticket = self.bill.admit(provider.estimate_usd(prompt.len())).map_err(Unanswered::Failed)?;
+            // Most first calls are also the last, and writing to a vendor's cache costs extra.
             let request = Request {
                 system: pack::SYSTEM,
-                shared: &question.prompt.material,
+                shared: &shared,
                 rest: &task,
-                reuse: false,
-                schema: &schema,
+                reuse: !first,
+                schema,
                 deadline: self.deadline,
             };
             let _line = self.progress.start(format!("{} with {}", question.stage, label(provider, None)));
             let started = Instant::now();
             let failed = |code, message: &str| {
-                Error::new(code, format!("{}: {}", provider.kind(), text::one_line(&(question.mask)(message), 400)))
+                Error::new(
+                    code,
+                    format!("{}: {}", provider.kind(), text::one_line(&question.snapshot.mask(message), 400)),
+                )
             };
             let (usage, model, reply) = match self.call_patiently(provider, &request) {
-                Ok(answer) => (answer.usage, answer.model, valid_reply(&answer.text, question)),
+                Ok(answer) => (answer.usage, answer.model, valid_reply(&answer.text, round)),
                 Err(Failure::Unusable { message, usage }) => (usage, None, Err(message)),
-                Err(Failure::Passing { message, .. } | Failure::Lasting(message)) => {
+                Err(Failure::Lasting(message)) => {
                     let error = failed("provider", &message);
                     self.ledger().down.push((place, error.clone()));
+                    return Err(Unanswered::Failed(error));
+                }
+                Err(Failure::Passing { message, .. }) => {
+                    let error = failed("provider", &message);
+                    // With no other provider, the remaining parts lose nothing by trying this one again.
+                    self.ledger().down.extend((place + 1 < self.ladder.len()).then(|| (place, error.clone())));
                     return Err(Unanswered::Failed(error));
                 }
                 Err(Failure::TooLong) => return Err(Unanswered::TooLong),
@@ -123,14 +192,15 @@ impl Asker<'_> {
                     ));
                 }
             };
+            ticket.cost_usd = usage.cost_usd;
             self.record(question.stage, provider, model.as_deref(), usage, started.elapsed());
             match reply {
-                Ok(reply) => return Ok(Answered { reply, by: label(provider, model.as_deref()) }),
+                Ok(turn) => return Ok((turn, label(provider, model.as_deref()))),
                 Err(fault) if corrected => {
                     return Err(Unanswered::Failed(failed("invalid-reply", &format!("unusable reply: {fault}"))));
                 }
                 Err(fault) => {
-                    let fault = text::one_line(&(question.mask)(&fault), 300);
+                    let fault = text::one_line(&question.snapshot.mask(&fault), 300);
                     task += &format!("\n{}", pack::fence("Why an earlier reply could not be used", &fault));
                     task += "Reply with one complete JSON object that fits the schema, and no other text.\n";
                     corrected = true;
@@ -157,18 +227,10 @@ impl Asker<'_> {
         Err(Failure::Late)
     }
 
-    fn start_call(&self) -> Result<(), Unanswered> {
-        let mut ledger = self.ledger();
-        if ledger.started >= self.max_calls {
-            let error =
-                Error::new("max-calls", format!("the limit of {} is used up", text::count(self.max_calls, "call")));
-            return Err(Unanswered::Failed(error.hint("Raise it with --max-calls or `max_calls`.")));
-        }
-        ledger.started += 1;
-        Ok(())
-    }
-
     fn record(&self, stage: &str, provider: &Provider, model: Option<&str>, usage: Usage, time: Duration) {
+        if self.bill.budget_usd.is_some() && usage.cost_usd.is_none() {
+            self.note(format!("`budget_usd` doesn't limit {}, whose price is unknown", provider.kind()));
+        }
         let model = model.or(provider.model());
         self.ledger().calls.push(Call {
             stage: stage.into(),
@@ -199,11 +261,14 @@ fn label(provider: &Provider, model: Option<&str>) -> String {
     }
 }
 
-fn valid_reply<R: Reply>(text: &str, question: &Question<R>) -> Result<R, String> {
-    let reply: R = unwrap(text, R::KEYS, &question.prompt.material)?;
-    (question.check)(&reply)?;
-    let mut value = serde_json::json!(reply);
-    mask_strings(&mut value, question.mask);
+fn valid_reply<R: Reply>(text: &str, round: &Round<R>) -> Result<Turn<R>, String> {
+    let Round { question, prompt, .. } = round;
+    let turn = unwrap(text, &[R::KEYS, &["lookups"]].concat(), &[prompt.material.as_str(), &prompt.task].concat())?;
+    if let Turn::Reply(reply) = &turn {
+        (question.check)(reply)?;
+    }
+    let mut value = serde_json::json!(turn);
+    mask_strings(&mut value, &|text| question.snapshot.mask(text));
     serde_json::from_value(value).map_err(|cause| cause.to_string())
 }
 

@@ -1,7 +1,9 @@
 //! The engine: capture, ground truth, a plan of model calls, the gate, the report.
 
 mod ask;
+mod bill;
 mod evidence;
+mod lookup;
 mod outcome;
 mod plan;
 mod reply;
@@ -15,11 +17,12 @@ use crate::config::{Depth, Hook, Layer, OnUnreviewable, Settings};
 use crate::error::{Error, Result};
 use crate::gate::{self, Policy, Verdict};
 use crate::git::{Change, Repo, Target};
-use crate::provider::{self, Family, Provider, Request};
+use crate::provider::{self, Family, Provider};
 use crate::report::{self, Call, Independence, Manifest, Progress, Report};
 use crate::snapshot::Snapshot;
-use crate::{pack, text};
+use crate::text;
 use ask::Asker;
+use bill::Bill;
 use outcome::Outcome;
 use plan::Plan;
 use rules::Brief;
@@ -70,7 +73,11 @@ impl<'a> Review<'a> {
         let asker = Asker {
             ladder: ladder(repo, settings, &authors)?,
             deadline: started + Duration::from_secs(timeout.into()),
-            max_calls: settings.max_calls.map_or(MAX_CALLS, usize::from),
+            bill: Bill::new(
+                settings.jobs.get(),
+                settings.max_calls.map_or(MAX_CALLS, usize::from),
+                settings.budget_usd.map(f64::from),
+            ),
             progress,
             ledger: Default::default(),
         };
@@ -87,14 +94,9 @@ impl<'a> Review<'a> {
         let mut prompts = Vec::new();
         for (change, settings) in &self.changes {
             let snapshot = Snapshot::take(self.repo, change, &settings.exclude)?;
-            prompts.extend(self.with_plan(&snapshot, settings, |plan| plan.first_prompt()));
+            prompts.extend(self.with_plan(&snapshot, settings, |plan| plan.first_prompts()).unwrap_or_default());
         }
-        let schema = reply::schema::<reply::Found>();
-        let whole = |prompt: pack::Prompt| {
-            let (shared, rest, deadline) = (&prompt.material, &prompt.task, self.asker.deadline);
-            Request { system: pack::SYSTEM, shared, rest, reuse: false, schema: &schema, deadline }.whole()
-        };
-        Ok(prompts.into_iter().map(whole).collect())
+        Ok(prompts)
     }
 
     pub fn run(&self) -> Result<Report> {
@@ -107,7 +109,7 @@ impl<'a> Review<'a> {
             // Checks and the model take about as long as each other, so neither waits.
             std::thread::scope(|scope| {
                 let checks = scope.spawn(|| truth.checks(settings, self.asker.deadline, self.asker.progress));
-                learned.absorb(self.with_plan(&snapshot, settings, |plan| plan.run()).unwrap_or_default());
+                learned.absorb(self.with_plan(&snapshot, settings, |plan| self.consult(plan)).unwrap_or_default());
                 checks.join().unwrap().map(|checked| learned.absorb(checked))
             })?;
             truth.confirm_unchanged(&mut learned)?;
@@ -132,10 +134,24 @@ impl<'a> Review<'a> {
         })
     }
 
+    fn consult(&self, plan: &Plan) -> Outcome {
+        let (parts, most) = (plan.parts(), self.asker.bill.max_calls);
+        // An import would use up the calls and still be stopped, so it is refused before the first.
+        if matches!(self.job.target, Target::Push(_)) && parts.len() > most {
+            let refusal =
+                Error::new("too-large", format!("this push needs {} calls, and the limit is {most}", parts.len()))
+                    .hint("Push it in steps, or raise the limit with ADVERSARY_MAX_CALLS.");
+            let mut outcome = Outcome::default();
+            parts.iter().for_each(|part| outcome.cover(&part.paths(), Err(ask::Unanswered::Failed(refusal.clone()))));
+            return outcome;
+        }
+        plan.run(parts)
+    }
+
     /// None when there is nothing for a model to read.
     fn with_plan<T>(&self, snapshot: &Snapshot, settings: &Settings, act: impl FnOnce(&Plan) -> T) -> Option<T> {
         let (brief, policy) = (&Brief { settings, job: self.job }, &policy(settings));
-        let plan = Plan { snapshot, asker: &self.asker, brief, depth: settings.depth, policy };
+        let plan = Plan { snapshot, asker: &self.asker, brief, settings, policy };
         (!snapshot.files.is_empty()).then(|| act(&plan))
     }
 

@@ -22,23 +22,31 @@ pub struct Outcome {
 
 impl Outcome {
     /// Records how the review of some files ended.
-    pub fn cover(&mut self, paths: Vec<String>, finished: Result<(), Unanswered>) {
+    pub fn cover(&mut self, paths: &[&str], finished: Result<(), Unanswered>) {
         let failure = match finished {
-            Ok(()) => return self.coverage.reviewed.extend(paths),
+            Ok(()) => return self.coverage.reviewed.extend(paths.iter().map(|path| path.to_string())),
             Err(Unanswered::Pending(prompt)) => {
                 self.pending.push(prompt);
-                return self.leave_unread(&paths, "waiting for a reply");
+                return self.leave_unread(paths, "waiting for a reply");
             }
             Err(Unanswered::Failed(error)) => error,
-            Err(Unanswered::TooLong) => Error::new("too-large", "the change doesn't fit the model's window")
-                .hint("Make it smaller, exclude what needs no review, or use a model with a larger window."),
+            Err(Unanswered::TooLong) => {
+                Error::new("too-large", "part of the change doesn't fit the model's window, even alone")
+                    .hint("Lower `part_bytes`, exclude what needs no review, or use a model with a larger window.")
+            }
         };
-        self.leave_unread(&paths, failure.message.lines().next().unwrap_or_default());
+        self.leave_unread(paths, failure.message.lines().next().unwrap_or_default());
         self.failures.push(failure);
     }
 
-    fn leave_unread(&mut self, paths: &[String], reason: &str) {
+    fn leave_unread(&mut self, paths: &[&str], reason: &str) {
         self.coverage.unreviewed.extend(paths.iter().map(|path| Omission::new(path, reason)));
+    }
+
+    pub fn joined(outcomes: Vec<Self>) -> Self {
+        let mut all = Self::default();
+        outcomes.into_iter().for_each(|outcome| all.absorb(outcome));
+        all
     }
 
     pub fn absorb(&mut self, other: Self) {

@@ -1,5 +1,6 @@
 //! What each stage must answer. The schemas that providers enforce are generated from these types.
 
+use super::lookup::Lookup;
 use crate::gate::{Claim, Ruling, Severity};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
@@ -42,6 +43,30 @@ pub struct Ruled {
     pub severity: Severity,
 }
 
+/// One call's result: the stage's reply, or a request to see more first.
+#[derive(PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Turn<R> {
+    Reply(R),
+    Lookups { lookups: Vec<Lookup> },
+}
+
+impl<'de, R: DeserializeOwned> Deserialize<'de> for Turn<R> {
+    fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Asking {
+            lookups: Option<Vec<Lookup>>,
+        }
+        // Read from the text twice: a parsed value would have lost a repeated key without a word.
+        let text = Box::<serde_json::value::RawValue>::deserialize(input)?;
+        let turn = serde_json::from_str(text.get()).and_then(|Asking { lookups }| match lookups {
+            Some(lookups) if !lookups.is_empty() => Ok(Self::Lookups { lookups }),
+            _ => serde_json::from_str(text.get()).map(Self::Reply),
+        });
+        turn.map_err(serde::de::Error::custom)
+    }
+}
+
 /// The name of the claim at an index, as a model sees it.
 pub fn claim_id(index: usize) -> String {
     format!("C{}", index + 1)
@@ -61,7 +86,16 @@ pub fn each_once<'a>(ids: impl Iterator<Item = &'a str>, claims: usize) -> Resul
 }
 
 /// A reply's schema, in the subset that every vendor accepts.
-pub fn schema<R: JsonSchema>() -> Value {
+pub fn schema<R: JsonSchema>(with_lookups: bool) -> Value {
+    let mut schema = portable_schema::<R>();
+    if with_lookups {
+        schema["properties"]["lookups"] = portable_schema::<Vec<Lookup>>();
+    }
+    schema["required"] = schema["properties"].as_object().into_iter().flat_map(|all| all.keys()).cloned().collect();
+    schema
+}
+
+fn portable_schema<R: JsonSchema>() -> Value {
     let settings = SchemaSettings::default().with(|settings| {
         settings.inline_subschemas = true;
         settings.meta_schema = None;

@@ -7,8 +7,13 @@ use crate::error::Result;
 use crate::gate::Side;
 use crate::git::{self, Delta, FILE_LIMIT, Hunk, Mode, Object, Repo};
 use crate::ground::secrets::{self, Masker, Secret};
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
+
+const BULK_BYTES: usize = 1 << 20;
+/// Nobody writes a file whose lines are this long on average.
+const MINIFIED_WIDTH: usize = 300;
 
 pub struct File {
     pub delta: Delta,
@@ -23,6 +28,11 @@ impl File {
             Side::Old => &self.old,
             Side::New => &self.new,
         }
+    }
+
+    /// The size of the lines that a hunk removes and adds.
+    pub fn bytes_of(&self, hunk: &Hunk) -> usize {
+        self.old.span(hunk.old.clone()).len() + self.new.span(hunk.new.clone()).len()
     }
 
     /// Whether any of these lines of the new side is added.
@@ -72,19 +82,33 @@ impl Unmasked {
         old.chain(self.new_secrets.iter().map(|secret| &self.file.new.text()[secret.range.clone()]))
     }
 
-    pub fn fate(&self, exclude: &Globs) -> Fate {
-        let Delta { path, old_path, .. } = &self.file.delta;
+    /// A rule skips a renamed file only if it fits both names, so that a move can't carry code past the review.
+    pub fn fate(&self, exclude: &Globs, not_authored: &HashMap<String, &str>) -> Fate {
+        let Delta { path, old_path, old, new } = &self.file.delta;
         if secrets::is_credentials_file(path) || secrets::is_credentials_file(old_path) {
             return Fate::Skip("a credentials file, which is never sent".into());
         }
         match self.form {
             _ if exclude.matches(path) && exclude.matches(old_path) => Fate::Skip("excluded".into()),
-            None if names::is_binary(path) => Fate::Skip(too_large()),
+            _ if old == new => Fate::Skip(format!("renamed from {old_path}, and otherwise the same")),
+            None if names::is_binary(path) || names::is_data(path) => Fate::Skip(too_large()),
             None => Fate::Unreadable(too_large()),
+            _ if names::is_lockfile(path) && names::is_lockfile(old_path) => Fate::Skip("a lockfile".into()),
+            _ if not_authored.contains_key(path) && not_authored.contains_key(old_path) => {
+                Fate::Skip(format!("{}, by .gitattributes", not_authored[path]))
+            }
+            Some(Form::Text) if self.is_bulk() => Fate::Skip("data or minified, with a diff over 1 MB".into()),
             Some(Form::Binary) => Fate::Skip("binary".into()),
             Some(Form::Garbled) => Fate::Unreadable("full of NUL bytes; save it as UTF-8, or UTF-16 with a BOM".into()),
             Some(Form::Text) => Fate::Review,
         }
+    }
+
+    fn is_bulk(&self) -> bool {
+        let File { delta, old, new, hunks } = &self.file;
+        let bytes: usize = hunks.iter().map(|hunk| self.file.bytes_of(hunk)).sum();
+        let minified = (old.text().len() + new.text().len()) / (old.len() + new.len()).max(1) > MINIFIED_WIDTH;
+        bytes > BULK_BYTES && (names::is_data(&delta.path) || (minified && names::is_web_asset(&delta.path)))
     }
 
     /// Masking keeps every line in its place, so the hunks still hold.

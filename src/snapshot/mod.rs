@@ -4,9 +4,11 @@ mod content;
 mod file;
 mod lines;
 pub mod names;
+mod walk;
 
 pub use file::File;
 pub use lines::Lines;
+pub use walk::OPENED_LIMIT;
 
 use crate::config::Globs;
 use crate::error::Result;
@@ -15,19 +17,19 @@ use crate::git::{Change, FILE_LIMIT, Id, Repo};
 use crate::ground::secrets::{self, Masker};
 use crate::report::Omission;
 use crate::{ground, provider, text};
-use content::Form;
 use file::{Fate, Unmasked};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
-
-/// An unchanged file larger than this is not opened for a reviewer.
-const OPENED_LIMIT: u64 = 2 << 20;
 
 pub struct Snapshot<'a> {
     repo: &'a Repo,
     old: Id,
     new: Id,
     exclude: &'a Globs,
+    /// The new names of files that were credentials by name.
+    withheld: HashSet<String>,
+    /// The place in `files` of each renamed file, by its old path.
+    renamed: HashMap<String, usize>,
     masker: Masker,
     opened: Mutex<HashMap<(Side, String), Arc<Lines>>>,
     /// The SHA-256 of the change.
@@ -47,6 +49,8 @@ impl<'a> Snapshot<'a> {
             old: change.old,
             new: change.new,
             exclude,
+            withheld: HashSet::new(),
+            renamed: HashMap::new(),
             masker: Masker::default(),
             opened: Mutex::default(),
             hash: text::digest([change.old.as_bytes(), change.new.as_bytes()]),
@@ -58,12 +62,19 @@ impl<'a> Snapshot<'a> {
         provider::keys().iter().for_each(|key| snapshot.masker.learn(key));
         // Masking waits until every file is scanned, since one file may hold bare what another shows to be a secret.
         let mut to_review = Vec::new();
-        for delta in repo.deltas(change.old, change.new)? {
+        let deltas = repo.deltas(change.old, change.new)?;
+        let paths: Vec<_> = deltas.iter().flat_map(|delta| [delta.path.as_str(), &delta.old_path]).collect();
+        // The base's attributes, so that a change can't exempt itself.
+        let not_authored = repo.not_authored(change.old, &paths)?;
+        for delta in deltas {
+            if secrets::is_credentials_file(&delta.old_path) {
+                snapshot.withheld.insert(delta.path.clone());
+            }
             let read = Unmasked::read(repo, delta)?;
             read.secret_values().for_each(|value| snapshot.masker.learn(value));
             snapshot.found.extend(ground::added_secrets(&read.file, &read.new_secrets));
             let path = &read.file.delta.path;
-            match read.fate(exclude) {
+            match read.fate(exclude, &not_authored) {
                 Fate::Review => {
                     snapshot.found.extend(ground::conflict_markers(&read.file));
                     to_review.push(read);
@@ -73,6 +84,8 @@ impl<'a> Snapshot<'a> {
             }
         }
         snapshot.files = to_review.into_iter().map(|read| read.masked(&snapshot.masker)).collect();
+        let places = snapshot.files.iter().enumerate().filter(|(_, file)| file.delta.old_path != file.delta.path);
+        snapshot.renamed = places.map(|(place, file)| (file.delta.old_path.clone(), place)).collect();
         Ok(snapshot)
     }
 
@@ -94,40 +107,7 @@ impl<'a> Snapshot<'a> {
     /// The changed file that has, or had, this path.
     pub fn changed(&self, path: &str) -> Option<&File> {
         let by_path = self.files.binary_search_by(|file| file.delta.path.as_str().cmp(path));
-        by_path
-            .ok()
-            .map(|index| &self.files[index])
-            .or_else(|| self.files.iter().find(|file| file.delta.old_path == path))
-    }
-
-    /// Any file's masked text, unless it is missing, binary, huge or not to be sent.
-    pub fn open(&self, side: Side, path: &str) -> Option<Arc<Lines>> {
-        if let Some(file) = self.changed(path) {
-            return Some(file.side(side).clone());
-        }
-        let key = (side, path.to_owned());
-        if let Some(known) = self.opened.lock().unwrap().get(&key) {
-            return Some(known.clone());
-        }
-        let object = self.repo.find(self.tree(side), path).ok()??;
-        if !object.is_file() || self.is_withheld(path) || self.repo.size(object.id) > Some(OPENED_LIMIT) {
-            return None;
-        }
-        let (Form::Text, text) = content::read(path, &self.repo.read(object.id).ok()?) else { return None };
-        let lines = Arc::new(Lines::new(self.masker.mask(path, &text)));
-        self.opened.lock().unwrap().insert(key, lines.clone());
-        Some(lines)
-    }
-
-    fn tree(&self, side: Side) -> Id {
-        match side {
-            Side::Old => self.old,
-            Side::New => self.new,
-        }
-    }
-
-    fn is_withheld(&self, path: &str) -> bool {
-        secrets::is_credentials_file(path) || self.exclude.matches(path)
+        by_path.ok().or_else(|| self.renamed.get(path).copied()).map(|index| &self.files[index])
     }
 }
 

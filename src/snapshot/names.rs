@@ -29,3 +29,57 @@ pub fn is_binary(path: &str) -> bool {
          parquet pdf png pyc so sqlite tar tgz tiff ttf wasm wav webm webp whl woff woff2 xlsx xz zip zst",
     )
 }
+
+pub fn is_lockfile(path: &str) -> bool {
+    among(
+        file_name(path),
+        ".terraform.lock.hcl bun.lock bun.lockb cabal.project.freeze Cargo.lock Cartfile.resolved composer.lock \
+         conan.lock deno.lock flake.lock Gemfile.lock go.sum go.work.sum Gopkg.lock gradle.lockfile mix.lock \
+         MODULE.bazel.lock npm-shrinkwrap.json package-lock.json Package.resolved packages.lock.json paket.lock \
+         pdm.lock Pipfile.lock pixi.lock pnpm-lock.yaml Podfile.lock poetry.lock pubspec.lock pylock.toml renv.lock \
+         stack.yaml.lock uv.lock yarn.lock",
+    )
+}
+
+pub fn is_data(path: &str) -> bool {
+    among(extension(path), "arff csv dat geojson har ics json jsonl log map ndjson psv snap svg tsv txt vcf xml")
+}
+
+/// The kinds of file that build tools minify.
+pub fn is_web_asset(path: &str) -> bool {
+    among(extension(path), "cjs css htm html js mjs")
+}
+
+/// Whether code in one file can plausibly use a name from the other.
+pub fn same_language(one: &str, other: &str) -> bool {
+    const FAMILIES: [&str; 5] = [
+        "c cc cpp cu cxx h hh hpp hxx m mm",
+        "cjs cts js jsx mjs mts svelte ts tsx vue",
+        "groovy java kt kts scala",
+        "py pyi pyx",
+        "bash sh zsh",
+    ];
+    let (one, other) = (extension(one), extension(other));
+    one.eq_ignore_ascii_case(other) || FAMILIES.iter().any(|family| among(one, family) && among(other, family))
+}
+
+pub fn folder(path: &str) -> &str {
+    &path[..path.len() - file_name(path).len()]
+}
+
+/// Whether a path is, by convention, that of a test.
+pub fn is_test(path: &str) -> bool {
+    let by_word = path.split(['/', '_', '-', '.']).any(|word| among(word, "test tests spec specs testdata fixtures"));
+    by_word || file_name(path).contains("Test.") || file_name(path).contains("Tests.")
+}
+
+/// Text for people, by its extension or a name such as `README` or `CHANGES`.
+pub fn is_prose(path: &str) -> bool {
+    let name = file_name(path);
+    let is_notice = among(name, "AUTHORS CHANGELOG CHANGES CONTRIBUTORS COPYING HISTORY LICENSE NEWS NOTICE README");
+    let is_build_input =
+        name.eq_ignore_ascii_case("CMakeLists.txt") || name.contains("requirements") || name.contains("constraints");
+    is_notice
+        || among(extension(path), "adoc asciidoc markdown md mdx rst")
+        || (among(extension(path), "txt") && !is_build_input)
+}

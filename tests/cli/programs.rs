@@ -199,7 +199,10 @@ fn a_large_prompt_goes_on_stdin_in_an_empty_private_folder() {
         sandbox.write("../home/noise", "noise\n".repeat(50_000));
         let source: String = (0..3000).map(|n| format!("value_{n} = {}1\n", "1 + ".repeat(22))).collect();
         sandbox.stage("large.py", source);
-        sandbox.set("ADVERSARY_WINDOW", "1000000").set("COPILOT_ALLOW_ALL", "true");
+        sandbox
+            .set("ADVERSARY_WINDOW", "1000000")
+            .set("ADVERSARY_PART_BYTES", "1000000")
+            .set("COPILOT_ALLOW_ALL", "true");
         sandbox.adversary("review --staged").exits(0);
 
         let prompt = sandbox.read("../home/prompt");

@@ -59,7 +59,7 @@ fn published_commits_are_left_out() {
         repo.git(update);
         commit_on(&repo, "topic", "two.py", "two = 2\n");
         repo.run("git push -f origin topic").exits(0).says("approve");
-        assert!(server.seen().iter().all(|seen| !seen.prompt.contains("=== bug.py")));
+        assert!(server.seen().iter().all(|seen| !seen.prompt.contains("=== bug.py (added")));
     }
 }
 

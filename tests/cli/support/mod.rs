@@ -40,3 +40,8 @@ pub fn add_origin(sandbox: &Sandbox) {
     sandbox.git("remote add origin ../origin.git");
     sandbox.git("push -q --no-verify -u origin main");
 }
+
+/// About `bytes` of source, with functions named after `name`.
+pub fn module(name: &str, bytes: usize) -> String {
+    (0..bytes / 50).map(|n| format!("def {name}_{n}(x):\n    return x * {n} + 1000000\n\n\n")).collect()
+}

@@ -1,0 +1,89 @@
+//! Admits calls: no more at once than `jobs`, and no more in all than the limits on calls and money allow.
+
+use crate::error::{Error, Result};
+use crate::text;
+use std::sync::{Condvar, Mutex};
+
+pub struct Bill {
+    pub jobs: usize,
+    pub max_calls: usize,
+    pub budget_usd: Option<f64>,
+    state: Mutex<State>,
+    settled: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    started: usize,
+    running: usize,
+    spent: f64,
+    /// What the running calls are expected to cost.
+    reserved: f64,
+    /// None until a call has ended.
+    dearest: Option<f64>,
+}
+
+/// One admitted call, which is settled on drop.
+pub struct Ticket<'a> {
+    bill: &'a Bill,
+    reserved: f64,
+    pub cost_usd: Option<f64>,
+}
+
+impl Bill {
+    pub fn new(jobs: usize, max_calls: usize, budget_usd: Option<f64>) -> Self {
+        Self { jobs, max_calls, budget_usd, state: Mutex::default(), settled: Condvar::new() }
+    }
+
+    /// Waits while the running calls could use up the budget, so that it is passed by about one call at most.
+    pub fn admit(&self, estimate: Option<f64>) -> Result<Ticket<'_>> {
+        let budget = self.budget_usd.unwrap_or(f64::INFINITY);
+        let must_wait = |state: &mut State| {
+            state.running >= self.jobs || (state.running > 0 && state.spent + state.reserved >= budget)
+        };
+        let mut state = self.settled.wait_while(self.state.lock().unwrap(), must_wait).unwrap();
+        if state.started >= self.max_calls {
+            let cause = format!("the limit of {} is used up", text::count(self.max_calls, "call"));
+            return Err(
+                Error::new("max-calls", cause).hint("Raise it with --max-calls or `max_calls`, and run this again.")
+            );
+        }
+        if state.spent >= budget {
+            let cause = format!("the budget of ${budget} is used up");
+            return Err(Error::new("budget", cause).hint("Raise `budget_usd`, and run this again."));
+        }
+        // With no price to go by, the first call runs alone.
+        let expected = estimate.into_iter().chain(state.dearest).reduce(f64::max);
+        let reserved = self.budget_usd.map_or(0.0, |all| expected.unwrap_or(all));
+        state.started += 1;
+        state.running += 1;
+        state.reserved += reserved;
+        Ok(Ticket { bill: self, reserved, cost_usd: None })
+    }
+
+    /// Applies `work` to each item, `jobs` at a time, and returns the results in order.
+    pub fn in_parallel<T: Send, R: Send>(&self, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+        let threads = self.jobs.min(items.len());
+        let queue = Mutex::new(items.into_iter().enumerate());
+        let next = || queue.lock().unwrap().next();
+        let drain = || std::iter::from_fn(next).map(|(place, item)| (place, work(item))).collect::<Vec<_>>();
+        let mut results = std::thread::scope(|scope| {
+            let others: Vec<_> = (1..threads).map(|_| scope.spawn(drain)).collect();
+            drain().into_iter().chain(others.into_iter().flat_map(|thread| thread.join().unwrap())).collect::<Vec<_>>()
+        });
+        results.sort_by_key(|(place, _)| *place);
+        results.into_iter().map(|(_, result)| result).collect()
+    }
+}
+
+impl Drop for Ticket<'_> {
+    fn drop(&mut self) {
+        let mut state = self.bill.state.lock().unwrap();
+        let cost = self.cost_usd.unwrap_or(0.0);
+        state.running -= 1;
+        state.reserved -= self.reserved;
+        state.spent += cost;
+        state.dearest = Some(state.dearest.unwrap_or(0.0).max(cost));
+        self.bill.settled.notify_all();
+    }
+}
