@@ -67,3 +67,12 @@ pub fn count(n: usize, noun: &str) -> String {
 pub fn squeeze(text: &str) -> String {
     text.split_whitespace().collect()
 }
+
+/// Whether two titles share at least half of the words of the shorter.
+pub fn alike(one: &str, other: &str) -> bool {
+    let words = |title: &str| -> std::collections::HashSet<String> {
+        title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+    };
+    let (one, other) = (words(one), words(other));
+    2 * one.intersection(&other).count() >= one.len().min(other.len()).max(1)
+}

@@ -1,10 +1,12 @@
 //! The command line: parsing, dispatch, and the one place that prints an error and picks the exit code.
 
+mod dismiss;
 mod doctor;
 mod hook;
 mod init;
 mod install;
 mod review;
+mod show;
 mod trust;
 
 use crate::error::{Error, Result};
@@ -33,6 +35,10 @@ enum Command {
     Install(install::Args),
     /// Remove the hooks, and put back those that were there before
     Uninstall(install::Args),
+    /// Print the last report, or one finding
+    Show(show::Args),
+    /// Set a finding aside
+    Dismiss(dismiss::Args),
     /// Write a commented .adversary.yaml
     Init,
     /// Allow the commands of .adversary.yaml to run
@@ -71,6 +77,8 @@ fn dispatch(cli: Cli) -> Result<u8> {
         Some(Command::Review(args)) => review::run(args),
         Some(Command::Install(args)) => install::install(&args),
         Some(Command::Uninstall(args)) => install::uninstall(&args),
+        Some(Command::Show(args)) => show::run(&args),
+        Some(Command::Dismiss(args)) => dismiss::run(&args),
         Some(Command::Init) => init::run(),
         Some(Command::Trust(args)) => trust::run(&args),
         Some(Command::Doctor(args)) => doctor::run(&args),

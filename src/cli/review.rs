@@ -8,7 +8,7 @@ use crate::git::{Repo, Target};
 use crate::provider::Family;
 use crate::report::terminal::{self, View};
 use crate::report::{Progress, Report};
-use crate::review::{Job, Review};
+use crate::review::{Job, Recall, Review};
 use crate::text;
 use crate::words::words;
 use std::io::IsTerminal;
@@ -63,6 +63,9 @@ pub struct Options {
     /// A file of rules that the change must keep
     #[arg(long, value_name = "FILE", help_heading = "Review")]
     criteria: Option<PathBuf>,
+    /// Ignore remembered replies and open findings
+    #[arg(long, help_heading = "Review")]
+    fresh: bool,
     /// text or json
     #[arg(long, help_heading = "Output", conflicts_with = "json")]
     format: Option<Format>,
@@ -113,7 +116,14 @@ impl SettingFlags {
 impl Options {
     pub fn job(&self, target: Target) -> Result<Job> {
         let criteria = self.criteria.as_deref().map(read_criteria).transpose()?;
-        Ok(Job { target, hook: None, flags: self.settings.layer(), focus: None, criteria })
+        Ok(Job {
+            target,
+            hook: None,
+            flags: self.settings.layer(),
+            focus: None,
+            criteria,
+            recall: if self.fresh { Recall::Fresh } else { Recall::All },
+        })
     }
 
     fn is_json(&self) -> bool {

@@ -14,7 +14,8 @@ const BRACKET_LIMIT: usize = 1000;
 /// That scan costs brackets times bytes, so a large file may have fewer.
 const SCAN_LIMIT: usize = 64 * SIZE_LIMIT;
 
-#[derive(Clone, Debug, PartialEq)]
+/// From the weakest source to the strongest.
+#[derive(Clone, Debug, PartialEq, PartialOrd)]
 pub enum Origin {
     User(PathBuf),
     Repository,

@@ -57,6 +57,7 @@ pub struct Settings {
 
     pub depth: Depth,
     pub fail_on: Severity,
+    pub hooks: BTreeMap<Hook, PerHook>,
     pub on_unreviewable: OnUnreviewable,
     pub timeout: Option<NonZeroU32>,
     pub max_calls: Option<NonZeroUsize>,
@@ -78,6 +79,14 @@ pub struct Settings {
     pub notes: Vec<String>,
 }
 
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PerHook {
+    depth: Option<Depth>,
+    #[serde(alias = "fail-on")]
+    fail_on: Option<Severity>,
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
@@ -91,6 +100,7 @@ impl Default for Settings {
             author_family: None,
             depth: Depth::Standard,
             fail_on: Severity::Medium,
+            hooks: BTreeMap::new(),
             on_unreviewable: OnUnreviewable::Block,
             timeout: None,
             max_calls: None,
@@ -131,8 +141,17 @@ impl Settings {
                 }
             }
         }
-        let settings = serde_json::from_value(values.into()).map_err(|cause| Error::new("config", cause))?;
+        let settings: Self = serde_json::from_value(values.into()).map_err(|cause| Error::new("config", cause))?;
         Ok(Self { origins, notes, ..settings })
+    }
+
+    /// Applies a hook's own settings, unless a stronger source set the general ones.
+    pub fn in_hook(mut self, hook: Hook) -> Self {
+        let own = self.hooks.get(&hook).copied().unwrap_or_default();
+        let yields = |key| self.origins.get(key) <= self.origins.get("hooks");
+        self.depth = own.depth.filter(|_| yields("depth")).unwrap_or(self.depth);
+        self.fail_on = own.fail_on.filter(|_| yields("fail_on")).unwrap_or(self.fail_on);
+        self
     }
 
     /// The commands that the repository chose, which run only once trusted.
@@ -146,8 +165,14 @@ impl Settings {
     pub fn provider_options(&self, repo: Option<&crate::git::Repo>) -> provider::Options {
         let git_dir = repo.map_or(".git".as_ref(), |repo| repo.common_dir.as_path());
         let names = self.provider.0.iter().flat_map(|names| names.split(','));
+        let mut providers: Vec<_> = names.map(str::trim).filter(|name| !name.is_empty()).map(String::from).collect();
+        // `--model` beats the model in a variable's or a file's NAME:MODEL.
+        if let Some(first) = providers.first_mut().filter(|_| self.origins.get("model") > self.origins.get("provider"))
+        {
+            first.truncate(first.find(':').unwrap_or(first.len()));
+        }
         provider::Options {
-            providers: names.map(str::trim).filter(|name| !name.is_empty()).map(String::from).collect(),
+            providers,
             model: self.model.clone(),
             base_url: self.base_url.clone(),
             command: self.command.clone(),

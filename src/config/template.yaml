@@ -8,6 +8,10 @@ version: 1
 # The lowest severity that blocks: low, medium, high or critical.
 #fail_on: medium
 
+# Either of those for one hook.
+#hooks:
+#  pre-commit: {depth: quick, fail_on: high}
+
 # What a hook does when the review can't happen: block or warn.
 #on_unreviewable: block
 

@@ -26,6 +26,8 @@ words! {
     pub enum Status {
         Blocking = "blocking",
         Advisory = "advisory",
+        Fixed = "fixed",
+        Dismissed = "dismissed",
         PreExisting = "pre-existing",
         Refuted = "refuted",
         Falsified = "falsified",
@@ -66,6 +68,8 @@ pub enum Standing {
     /// It was put to a refuter, and no ruling came.
     Unruled,
     Ruled(Ruling),
+    /// It blocked an earlier attempt, and was ruled fixed.
+    Fixed,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -78,6 +82,13 @@ pub struct Candidate {
     pub found_by: Vec<String>,
     pub checked_by: Vec<String>,
     pub reason: Option<String>,
+    /// It blocked an earlier attempt.
+    pub still_open: bool,
+    /// It is new in a closure round, and outside that round's scope or too late for it.
+    pub late: bool,
+    /// A person's reason for setting it aside.
+    #[serde(skip)]
+    pub dismissed: Option<String>,
 }
 
 impl Candidate {
@@ -93,7 +104,22 @@ impl Candidate {
             found_by: vec![finder.into()],
             checked_by: Vec::new(),
             reason: None,
+            still_open: false,
+            late: false,
+            dismissed: None,
         }
+    }
+
+    pub fn path(&self) -> Option<&str> {
+        self.claim.evidence.first().map(|place| place.path.as_str())
+    }
+
+    /// Whether a later finding is this one again: by its id, or by its title where the line was reworded.
+    pub fn is_repeated_by(&self, later: &Self) -> bool {
+        let same_words = (self.path(), &self.claim.category, &self.claim.title)
+            == (later.path(), &later.claim.category, &later.claim.title);
+        let line = |candidate: &Self| candidate.claim.evidence.first().map(|place| place.line);
+        self.id == later.id || (same_words && line(self) == line(later))
     }
 
     pub fn ground(claim: Claim, code: &str) -> Self {
@@ -117,6 +143,8 @@ pub struct Finding {
     pub ruling_reason: Option<String>,
     /// No reviewer could settle it.
     pub needs_person: bool,
+    /// It blocked an earlier attempt, and still does.
+    pub still_open: bool,
 }
 
 impl Finding {

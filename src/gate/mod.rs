@@ -1,8 +1,10 @@
 //! The gate: one pure function from what the review learned to the verdict.
 
+mod dismissal;
 mod finding;
 pub mod quote;
 
+pub use dismissal::{Dismissal, set_aside};
 pub use finding::{Candidate, Claim, Confidence, Evidence, Finding, Ruling, Severity, Side, Standing, Status};
 
 use crate::text;
@@ -41,9 +43,11 @@ pub struct Extent {
 
 pub struct Policy {
     pub fail_on: Severity,
+    pub dismissals: Vec<Dismissal>,
 }
 
-pub fn decide(candidates: Vec<Candidate>, extent: Extent, policy: &Policy) -> (Verdict, Vec<Finding>) {
+pub fn decide(mut candidates: Vec<Candidate>, extent: Extent, policy: &Policy) -> (Verdict, Vec<Finding>) {
+    set_aside(&mut candidates, &policy.dismissals);
     let findings: Vec<_> = candidates.into_iter().map(|candidate| finding(candidate, policy)).collect();
     let verdict = if findings.iter().any(|finding| finding.status == Status::Blocking) {
         Verdict::NeedsAttention
@@ -61,17 +65,30 @@ pub fn decide(candidates: Vec<Candidate>, extent: Extent, policy: &Policy) -> (V
 
 /// Whether a refuter's ruling could make this candidate block.
 pub fn could_block(candidate: &Candidate, policy: &Policy) -> bool {
-    candidate.standing == Standing::Unchallenged && candidate.claim.severity >= policy.fail_on
+    candidate.standing == Standing::Unchallenged
+        && candidate.dismissed.is_none()
+        && !candidate.still_open
+        && is_grave(candidate, policy)
+}
+
+pub fn blocks(candidate: &Candidate, policy: &Policy) -> bool {
+    status(candidate, policy) == Status::Blocking
+}
+
+fn is_grave(candidate: &Candidate, policy: &Policy) -> bool {
+    candidate.claim.severity >= if candidate.late { policy.fail_on.max(Severity::High) } else { policy.fail_on }
 }
 
 fn status(candidate: &Candidate, policy: &Policy) -> Status {
     let Claim { severity, confidence, .. } = candidate.claim;
     match candidate.standing {
+        Standing::Fixed => Status::Fixed,
+        _ if candidate.dismissed.is_some() => Status::Dismissed,
         Standing::Ground => Status::Blocking,
         Standing::Misquoted => Status::Falsified,
         Standing::Ruled(Ruling::Refuted) => Status::Refuted,
         Standing::Ruled(Ruling::PreExisting) => Status::PreExisting,
-        _ if severity < policy.fail_on => Status::Advisory,
+        _ if !is_grave(candidate, policy) => Status::Advisory,
         // It has not earned a block. The lost call keeps the verdict from being an approval.
         Standing::Unruled => Status::Advisory,
         Standing::Ruled(Ruling::Unsure) if severity < Severity::High => Status::Advisory,
@@ -82,8 +99,10 @@ fn status(candidate: &Candidate, policy: &Policy) -> Status {
 
 fn finding(candidate: Candidate, policy: &Policy) -> Finding {
     let place = candidate.claim.evidence.first();
+    let status = status(&candidate, policy);
     Finding {
-        status: status(&candidate, policy),
+        status,
+        still_open: candidate.still_open && status == Status::Blocking,
         path: place.map(|place| place.path.clone()),
         line: place.map(|place| place.line),
         end_line: place.map(|place| place.line.saturating_add(candidate.excerpt.len().saturating_sub(1))),
@@ -93,7 +112,7 @@ fn finding(candidate: Candidate, policy: &Policy) -> Finding {
         excerpt: candidate.excerpt,
         found_by: candidate.found_by,
         checked_by: candidate.checked_by,
-        ruling_reason: candidate.reason,
+        ruling_reason: candidate.dismissed.filter(|_| status == Status::Dismissed).or(candidate.reason),
     }
 }
 
@@ -105,13 +124,18 @@ pub fn merge(findings: &mut Vec<Finding>, more: Vec<Finding>) {
     findings.retain(|finding| seen.insert((finding.id.clone(), finding.line, finding.claim.title.clone())));
 }
 
-/// Gives a second defect of one category on the same code an id of its own.
-pub fn separate(candidates: &mut [Candidate]) {
+/// Drops exact repeats, and gives a second defect of one category on the same code an id of its own.
+pub fn separate(candidates: &mut Vec<Candidate>) {
+    // Those that the user has seen keep their ids.
+    candidates.sort_by_key(|candidate| !candidate.still_open);
+    let mut seen = HashSet::new();
+    candidates.retain(|candidate| {
+        let line = candidate.claim.evidence.first().map(|place| place.line);
+        seen.insert((candidate.id.clone(), line, candidate.claim.title.clone(), candidate.standing))
+    });
     let mut uses = HashMap::<String, usize>::new();
     for candidate in candidates {
-        let used = uses.entry(candidate.id.clone()).or_default();
-        *used += 1;
-        if *used > 1 {
+        while let used @ 2.. = *uses.entry(candidate.id.clone()).and_modify(|used| *used += 1).or_insert(1) {
             candidate.id = text::digest([&candidate.id, &used.to_string()])[..candidate.id.len()].into();
         }
     }

@@ -22,6 +22,9 @@ pub fn path(path: &str) -> String {
 
 /// What happened to a file, apart from its lines.
 pub fn kind(file: &File) -> String {
+    if let Some(described) = file.described {
+        return described.into();
+    }
     let Delta { path: new_path, old_path, old, new } = &file.delta;
     let mut facts = vec![match (old, new) {
         (None, _) => "added".into(),

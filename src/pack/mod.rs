@@ -2,7 +2,7 @@
 
 mod context;
 pub mod listing;
-mod outline;
+pub mod outline;
 mod part;
 mod summary;
 mod usage;

@@ -91,6 +91,7 @@ const PLAIN: &[&str] = &[
     "mut",
     "nil",
     "null",
+    "pass",
     "private",
     "protected",
     "pub",

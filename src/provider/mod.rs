@@ -205,6 +205,18 @@ impl Provider {
         &self.why
     }
 
+    /// A digest of everything that picks the answering model.
+    pub fn identity(&self) -> String {
+        let place = match &self.route {
+            Route::Http(_, endpoint) => endpoint.url(""),
+            Route::Command(line) => line.clone(),
+            // A program's path may differ between a terminal and a GUI.
+            Route::Agent(_) | Route::Unavailable(_) => String::new(),
+            Route::Relay(_) => self.destination(),
+        };
+        crate::text::digest([self.kind.word(), self.model().unwrap_or_default(), &place])
+    }
+
     /// Makes one attempt, which ends by the request's deadline.
     pub fn call(&self, request: &Request) -> Result<Answer, Failure> {
         match &self.route {

@@ -46,7 +46,7 @@ impl From<Error> for Report {
     }
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Coverage {
     pub reviewed: Vec<String>,
     pub skipped: Vec<Omission>,
@@ -82,6 +82,8 @@ pub struct Manifest {
     pub independence: Independence,
     pub author_families: Vec<Family>,
     pub calls: Vec<Call>,
+    /// Earlier calls whose replies were used again, at no cost.
+    pub remembered: Vec<Call>,
     pub checks: Vec<CheckRun>,
     pub notes: Vec<String>,
     pub seconds: f64,
@@ -99,6 +101,7 @@ impl Default for Manifest {
             independence: Independence::Unknown,
             author_families: Vec::new(),
             calls: Vec::new(),
+            remembered: Vec::new(),
             checks: Vec::new(),
             notes: Vec::new(),
             seconds: 0.0,

@@ -84,6 +84,11 @@ fn headline(report: &Report) -> String {
             (all, critical) => counts.push(format!("{all} {status} ({critical} critical)")),
         }
     }
+    let still_open = report.findings.iter().filter(|finding| finding.still_open).count();
+    if still_open > 0 {
+        let after_fixed = counts.iter().position(|said| said.ends_with("fixed")).unwrap_or(0) + 1;
+        counts.insert(after_fixed, format!("{still_open} still open"));
+    }
     for (omitted, what) in [(&report.coverage.skipped, "skipped"), (&report.coverage.unreviewed, "not reviewed")] {
         counts.extend((!omitted.is_empty()).then(|| format!("{} {what}", count(omitted.len(), "file"))));
     }
@@ -96,12 +101,16 @@ fn headline(report: &Report) -> String {
     }
 
     let mut facts = vec![counts.join(", ")];
-    if !manifest.calls.is_empty() {
-        let mut models: Vec<_> = manifest.calls.iter().map(model).collect();
+    if !manifest.calls.is_empty() || !manifest.remembered.is_empty() {
+        let mut models: Vec<_> = manifest.calls.iter().chain(&manifest.remembered).map(model).collect();
         models.sort();
         models.dedup();
         facts.push(models.join(", "));
-        facts.extend(bill(&manifest.calls, manifest.seconds));
+        facts.extend(if manifest.calls.is_empty() {
+            vec!["remembered, no call".into()]
+        } else {
+            bill(&manifest.calls, manifest.seconds)
+        });
         facts.extend((manifest.independence == Independence::Reduced).then(|| "reduced independence".into()));
     }
     let style = match verdict {
@@ -144,7 +153,7 @@ fn place(finding: &Finding) -> Option<String> {
 fn finding(finding: &Finding) -> String {
     let claim = &finding.claim;
     let (style, status) = match finding.status {
-        Status::Blocking => (RED, String::new()),
+        Status::Blocking => (RED, if finding.still_open { "still open, " } else { "" }.to_owned()),
         status => (YELLOW, format!("{status}, ")),
     };
     let title = one_line(&claim.title, 200);
@@ -183,6 +192,28 @@ fn finding(finding: &Finding) -> String {
     lines.join("\n")
 }
 
+/// One finding with all of its evidence and its whole ruling.
+pub fn in_full(found: &Finding) -> String {
+    let whole = |text: &str| one_line(text, usize::MAX);
+    let claim = &found.claim;
+    let mut facts = vec![
+        ("status", found.status.to_string()),
+        ("category", format!("{}, {} confidence", whole(&claim.category), claim.confidence)),
+    ];
+    let quoted = |place: &crate::gate::Evidence| {
+        format!("{}:{} ({}): {}", harmless(&place.path), place.line, place.side, whole(&place.quote))
+    };
+    facts.extend(claim.evidence.iter().map(|place| ("evidence", quoted(place))));
+    facts
+        .extend([("found by", whole(&found.found_by.join(", "))), ("checked by", whole(&found.checked_by.join(", ")))]);
+    facts.extend(found.ruling_reason.as_deref().map(|reason| ("ruling", whole(reason))));
+    let lines = facts
+        .iter()
+        .filter(|(_, fact)| !fact.is_empty())
+        .map(|(label, fact)| format!("{BOLD}{label}:{BOLD:#} {fact}\n"));
+    format!("{}\n\n{}", finding(found), lines.collect::<String>())
+}
+
 /// A finding that was set aside, on one line.
 fn brief(finding: &Finding) -> String {
     let place = place(finding).map(|place| format!(" at {place}")).unwrap_or_default();
@@ -204,5 +235,11 @@ fn omissions(label: &str, omitted: &[Omission], given: Option<&str>, most: usize
 
 fn next_step(report: &Report, view: View) -> Option<String> {
     let again = view.hook.map_or("review", Hook::action);
-    (report.verdict == Verdict::NeedsAttention).then(|| format!("Fix it and {again} again."))
+    let mut blockers = report.findings.iter().filter(|finding| finding.status == Status::Blocking);
+    let id = match (blockers.next().filter(|_| report.verdict == Verdict::NeedsAttention)?, blockers.next()) {
+        (only, None) if only.path.is_none() => return Some(format!("Fix it and {again} again.")),
+        (only, None) => only.id.as_str(),
+        _ => "ID",
+    };
+    Some(format!("Fix it and {again} again, or: git adversary dismiss {id} --reason \"…\""))
 }

@@ -1,4 +1,4 @@
-//! The only way to a model. It owns lookups, retries, the provider ladder, the deadline and the bill.
+//! The only way to a model. It owns lookups, remembered replies, retries, the provider ladder, the deadline and the bill.
 
 use super::bill::Bill;
 use super::lookup::Lookups;
@@ -6,9 +6,10 @@ use super::reply::{self, Reply, Turn};
 use super::unwrap::unwrap;
 use crate::error::Error;
 use crate::pack::{self, Prompt};
-use crate::provider::{self, Failure, Provider, Request, Usage};
+use crate::provider::{self, Failure, Kind, Provider, Request, Usage};
 use crate::report::{Call, Progress};
 use crate::snapshot::Snapshot;
+use crate::store::{Shelf, Store};
 use crate::text;
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
@@ -23,6 +24,9 @@ pub struct Asker<'a> {
     pub ladder: Vec<Provider>,
     pub deadline: Instant,
     pub bill: Bill,
+    pub store: Store,
+    /// Whether remembered replies are ignored.
+    pub fresh: bool,
     pub progress: &'a Progress,
     pub ledger: Mutex<Ledger>,
 }
@@ -31,6 +35,7 @@ pub struct Asker<'a> {
 #[derive(Default)]
 pub struct Ledger {
     pub calls: Vec<Call>,
+    pub remembered: Vec<Call>,
     pub notes: Vec<String>,
     /// The places on the ladder that failed for good, and why.
     down: Vec<(usize, Error)>,
@@ -71,6 +76,21 @@ struct Round<'a, R> {
     first: bool,
 }
 
+impl<R> Round<'_, R> {
+    /// The summary is left out. It describes the other parts, and an edit to one of them must not cost this one a call.
+    fn key(&self, provider: &Provider) -> String {
+        let Prompt { material, task, .. } = &self.prompt;
+        text::digest([
+            &provider.identity(),
+            self.question.stage,
+            pack::SYSTEM,
+            material,
+            task,
+            &self.schema.to_string(),
+        ])
+    }
+}
+
 impl<'a, R: Reply> Question<'a, R> {
     fn round(&'a self, lookups: &Lookups) -> Round<'a, R> {
         let task = format!("{}{}{}", lookups.answers, self.prompt.task, lookups.guide());
@@ -95,11 +115,29 @@ impl Asker<'_> {
 
     pub fn ask<R: Reply>(&self, question: &Question<R>) -> Result<Answered<R>, Unanswered> {
         let mut lookups = Lookups::new(question.snapshot, question.rounds);
+        let mut paid = Vec::new();
         loop {
             let round = question.round(&lookups);
-            match self.climb(&round)? {
-                (Turn::Reply(reply), by) => return Ok(Answered { reply, by, looked_up: lookups.answers }),
-                (Turn::Lookups { lookups: asked }, by) => {
+            let (turn, call) = match self.recall(&round) {
+                Some(remembered) => remembered,
+                None => {
+                    let (turn, call, provider) = self.climb(&round)?;
+                    // The relay folder is that provider's memory, and its owner may correct a reply.
+                    paid.extend(
+                        (provider.kind() != Kind::Relay)
+                            .then(|| (round.key(provider), serde_json::json!((&turn, &call)))),
+                    );
+                    (turn, call)
+                }
+            };
+            let by = label(call.provider, call.model.as_deref());
+            match turn {
+                Turn::Reply(reply) => {
+                    // Only now, or a stage that got stuck would get stuck again from memory.
+                    paid.iter().for_each(|(key, entry)| self.store.remember(Shelf::Replies, key, entry));
+                    return Ok(Answered { reply, by, looked_up: lookups.answers });
+                }
+                Turn::Lookups { lookups: asked } => {
                     let room = self.window().saturating_sub(round.prompt.len()) / 2;
                     lookups.answer(&asked, room.min(ROUND_BYTES)).map_err(|how| {
                         let stuck =
@@ -111,17 +149,26 @@ impl Asker<'_> {
         }
     }
 
+    /// A fallback's reply counts too, or the same change would be rolled again once the first provider is back.
+    fn recall<R: Reply>(&self, round: &Round<R>) -> Option<(Turn<R>, Call)> {
+        let mut providers = self.ladder.iter().filter(|_| !self.fresh);
+        let (turn, call): (_, Call) =
+            providers.find_map(|provider| self.store.recall(Shelf::Replies, &round.key(provider)))?;
+        self.ledger().remembered.push(call.clone());
+        Some((turn, call))
+    }
+
     /// Asks each provider in turn until one answers.
-    fn climb<R: Reply>(&self, round: &Round<R>) -> Result<(Turn<R>, String), Unanswered> {
+    fn climb<R: Reply>(&self, round: &Round<R>) -> Result<(Turn<R>, Call, &Provider), Unanswered> {
         let mut failures = Vec::<Error>::new();
         let mut too_long = false;
         for (place, provider) in self.ladder.iter().enumerate() {
             match self.ask_one(place, round) {
-                Ok(answered) => {
+                Ok((turn, call)) => {
                     for failure in failures {
                         self.note(format!("{}; {} answered instead", failure.message, provider.kind()));
                     }
-                    return Ok(answered);
+                    return Ok((turn, call, provider));
                 }
                 Err(Unanswered::Failed(error)) if error.code == "provider" || error.code == "invalid-reply" => {
                     failures.push(error);
@@ -139,7 +186,7 @@ impl Asker<'_> {
     }
 
     /// Asks one provider: three attempts for a passing fault, and one more try for an invalid reply.
-    fn ask_one<R: Reply>(&self, place: usize, round: &Round<R>) -> Result<(Turn<R>, String), Unanswered> {
+    fn ask_one<R: Reply>(&self, place: usize, round: &Round<R>) -> Result<(Turn<R>, Call), Unanswered> {
         let (provider, Round { question, prompt, schema, first }) = (&self.ladder[place], round);
         if let Some((_, why)) = self.ledger().down.iter().find(|(down, _)| *down == place) {
             return Err(Unanswered::Failed(why.clone()));
@@ -161,7 +208,8 @@ impl Asker<'_> {
                 schema,
                 deadline: self.deadline,
             };
-            let _line = self.progress.start(format!("{} with {}", question.stage, label(provider, None)));
+            let _line =
+                self.progress.start(format!("{} with {}", question.stage, label(provider.kind(), provider.model())));
             let started = Instant::now();
             let failed = |code, message: &str| {
                 Error::new(
@@ -193,9 +241,9 @@ impl Asker<'_> {
                 }
             };
             ticket.cost_usd = usage.cost_usd;
-            self.record(question.stage, provider, model.as_deref(), usage, started.elapsed());
+            let call = self.record(question.stage, provider, model.as_deref(), usage, started.elapsed());
             match reply {
-                Ok(turn) => return Ok((turn, label(provider, model.as_deref()))),
+                Ok(turn) => return Ok((turn, call)),
                 Err(fault) if corrected => {
                     return Err(Unanswered::Failed(failed("invalid-reply", &format!("unusable reply: {fault}"))));
                 }
@@ -227,19 +275,28 @@ impl Asker<'_> {
         Err(Failure::Late)
     }
 
-    fn record(&self, stage: &str, provider: &Provider, model: Option<&str>, usage: Usage, time: Duration) {
+    fn record(&self, stage: &str, provider: &Provider, model: Option<&str>, usage: Usage, time: Duration) -> Call {
         if self.bill.budget_usd.is_some() && usage.cost_usd.is_none() {
             self.note(format!("`budget_usd` doesn't limit {}, whose price is unknown", provider.kind()));
         }
         let model = model.or(provider.model());
-        self.ledger().calls.push(Call {
+        let call = Call {
             stage: stage.into(),
             provider: provider.kind(),
             model: model.map(|model| text::one_line(model, 80)),
             family: model.and_then(provider::Family::of_model).or(provider.family()),
             usage,
             seconds: crate::report::seconds(time),
+        };
+        self.store.count(|totals| {
+            totals.calls += 1;
+            totals.unpriced_calls += u64::from(usage.cost_usd.is_none());
+            totals.input_tokens = totals.input_tokens.saturating_add(usage.input_tokens.unwrap_or(0));
+            totals.output_tokens = totals.output_tokens.saturating_add(usage.output_tokens.unwrap_or(0));
+            totals.cost_usd += usage.cost_usd.unwrap_or(0.0);
         });
+        self.ledger().calls.push(call.clone());
+        call
     }
 
     fn note(&self, note: String) {
@@ -249,16 +306,13 @@ impl Asker<'_> {
         }
     }
 
-    fn ledger(&self) -> std::sync::MutexGuard<'_, Ledger> {
+    pub fn ledger(&self) -> std::sync::MutexGuard<'_, Ledger> {
         self.ledger.lock().unwrap()
     }
 }
 
-fn label(provider: &Provider, model: Option<&str>) -> String {
-    match model.or(provider.model()) {
-        Some(model) => format!("{}:{}", provider.kind(), text::one_line(model, 80)),
-        None => provider.kind().to_string(),
-    }
+fn label(kind: Kind, model: Option<&str>) -> String {
+    model.map_or_else(|| kind.to_string(), |model| format!("{kind}:{}", text::one_line(model, 80)))
 }
 
 fn valid_reply<R: Reply>(text: &str, round: &Round<R>) -> Result<Turn<R>, String> {
@@ -269,7 +323,7 @@ fn valid_reply<R: Reply>(text: &str, round: &Round<R>) -> Result<Turn<R>, String
     }
     let mut value = serde_json::json!(turn);
     mask_strings(&mut value, &|text| question.snapshot.mask(text));
-    serde_json::from_value(value).map_err(|cause| cause.to_string())
+    serde_json::from_str(&value.to_string()).map_err(|cause| cause.to_string())
 }
 
 fn mask_strings(value: &mut serde_json::Value, mask: &dyn Fn(&str) -> String) {

@@ -43,11 +43,7 @@ impl<'a> Lookups<'a> {
     pub fn guide(&self) -> String {
         match self.rounds_left {
             0 => "\nNo lookups are left. Give your answer now.\n".into(),
-            left => format!(
-                "\n{}You have {} of lookups left.\n",
-                include_str!("../../prompts/lookups.md"),
-                text::count(left, "round")
-            ),
+            left => format!("\n{}You have {} of lookups left.\n", super::prompts::LOOKUPS, text::count(left, "round")),
         }
     }
 

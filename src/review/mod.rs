@@ -2,10 +2,14 @@
 
 mod ask;
 mod bill;
+mod closure;
 mod evidence;
 mod lookup;
+mod memory;
 mod outcome;
+mod outgoing;
 mod plan;
+mod prompts;
 mod reply;
 mod rules;
 mod truth;
@@ -15,14 +19,16 @@ pub use rules::current_settings;
 
 use crate::config::{Depth, Hook, Layer, OnUnreviewable, Settings};
 use crate::error::{Error, Result};
-use crate::gate::{self, Policy, Verdict};
+use crate::gate::{self, Dismissal, Finding, Policy, Verdict};
 use crate::git::{Change, Repo, Target};
 use crate::provider::{self, Family, Provider};
 use crate::report::{self, Call, Independence, Manifest, Progress, Report};
 use crate::snapshot::Snapshot;
+use crate::store::Store;
 use crate::text;
 use ask::Asker;
 use bill::Bill;
+use memory::Memory;
 use outcome::Outcome;
 use plan::Plan;
 use rules::Brief;
@@ -42,6 +48,29 @@ pub struct Job {
     pub focus: Option<String>,
     /// The text of `--criteria`.
     pub criteria: Option<String>,
+    pub recall: Recall,
+}
+
+/// How a review uses and feeds what is remembered.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Recall {
+    All,
+    /// Asks anew, and remembers the answers.
+    Fresh,
+    /// For a measurement, which is no attempt at a change: it only reuses replies.
+    Replies,
+    /// Ahead of a commit, unseen. It leaves the models' answers ready, and nothing else.
+    Early,
+}
+
+impl Recall {
+    fn follows_attempts(self) -> bool {
+        matches!(self, Self::All | Self::Early)
+    }
+
+    fn is_an_attempt(self) -> bool {
+        matches!(self, Self::All | Self::Fresh)
+    }
 }
 
 pub struct Review<'a> {
@@ -78,6 +107,8 @@ impl<'a> Review<'a> {
                 settings.max_calls.map_or(MAX_CALLS, usize::from),
                 settings.budget_usd.map(f64::from),
             ),
+            store: Store::of(repo),
+            fresh: job.recall == Recall::Fresh,
             progress,
             ledger: Default::default(),
         };
@@ -94,7 +125,11 @@ impl<'a> Review<'a> {
         let mut prompts = Vec::new();
         for (change, settings) in &self.changes {
             let snapshot = Snapshot::take(self.repo, change, &settings.exclude)?;
-            prompts.extend(self.with_plan(&snapshot, settings, |plan| plan.first_prompts()).unwrap_or_default());
+            let policy =
+                &policy(settings, &rules::dismissals_for(self.repo, change, self.job, &mut Vec::new())?, &snapshot);
+            let brief = &Brief { settings, job: self.job };
+            let plan = Plan { snapshot: &snapshot, asker: &self.asker, brief, settings, policy, closure: None };
+            prompts.extend((!snapshot.files.is_empty()).then(|| plan.first_prompts()).into_iter().flatten());
         }
         Ok(prompts)
     }
@@ -102,27 +137,16 @@ impl<'a> Review<'a> {
     pub fn run(&self) -> Result<Report> {
         let mut outcome = Outcome::default();
         let (mut verdict, mut findings, mut hashes) = (Verdict::NothingToReview, Vec::new(), Vec::new());
-        for (change, settings) in &self.changes {
+        for (place, (change, settings)) in self.changes.iter().enumerate() {
             let snapshot = Snapshot::take(self.repo, change, &settings.exclude)?;
-            let truth = GroundTruth { repo: self.repo, job: self.job, change, snapshot: &snapshot };
-            let mut learned = truth.in_content()?;
-            // Checks and the model take about as long as each other, so neither waits.
-            std::thread::scope(|scope| {
-                let checks = scope.spawn(|| truth.checks(settings, self.asker.deadline, self.asker.progress));
-                learned.absorb(self.with_plan(&snapshot, settings, |plan| self.consult(plan)).unwrap_or_default());
-                checks.join().unwrap().map(|checked| learned.absorb(checked))
-            })?;
-            truth.confirm_unchanged(&mut learned)?;
-            learned.notes.extend(settings.notes.iter().cloned());
-            let candidates = std::mem::take(&mut learned.candidates);
-            let (its_verdict, its_findings) = gate::decide(candidates, learned.extent(), &policy(settings));
+            let (its_verdict, its_findings, learned) = self.judge(place, &snapshot)?;
             verdict = verdict.max(its_verdict);
             gate::merge(&mut findings, its_findings);
             outcome.absorb(learned);
             hashes.push(snapshot.hash);
         }
         outcome.tidy();
-        Ok(Report {
+        let report = Report {
             verdict,
             reason: outcome.reason(),
             findings,
@@ -131,28 +155,59 @@ impl<'a> Review<'a> {
             questions: outcome.questions,
             manifest: Manifest { checks: outcome.checks, ..self.manifest(hashes, outcome.notes) },
             ..Report::default()
-        })
-    }
-
-    fn consult(&self, plan: &Plan) -> Outcome {
-        let (parts, most) = (plan.parts(), self.asker.bill.max_calls);
-        // An import would use up the calls and still be stopped, so it is refused before the first.
-        if matches!(self.job.target, Target::Push(_)) && parts.len() > most {
-            let refusal =
-                Error::new("too-large", format!("this push needs {} calls, and the limit is {most}", parts.len()))
-                    .hint("Push it in steps, or raise the limit with ADVERSARY_MAX_CALLS.");
-            let mut outcome = Outcome::default();
-            parts.iter().for_each(|part| outcome.cover(&part.paths(), Err(ask::Unanswered::Failed(refusal.clone()))));
-            return outcome;
+        };
+        if self.job.recall.is_an_attempt() && self.changes.iter().any(|(change, _)| change.old != change.new) {
+            self.asker.store.keep_report(&report);
+            self.asker.store.count(|totals| {
+                totals.reviews += u64::from(verdict != Verdict::Pending);
+                totals.blocks += u64::from(verdict == Verdict::NeedsAttention);
+            });
         }
-        plan.run(parts)
+        Ok(report)
     }
 
-    /// None when there is nothing for a model to read.
-    fn with_plan<T>(&self, snapshot: &Snapshot, settings: &Settings, act: impl FnOnce(&Plan) -> T) -> Option<T> {
-        let (brief, policy) = (&Brief { settings, job: self.job }, &policy(settings));
-        let plan = Plan { snapshot, asker: &self.asker, brief, settings, policy };
-        (!snapshot.files.is_empty()).then(|| act(&plan))
+    /// Takes one of the changes through ground truth, the models and the gate.
+    fn judge(&self, place: usize, snapshot: &Snapshot) -> Result<(Verdict, Vec<Finding>, Outcome)> {
+        let (Self { repo, job, asker, .. }, (change, settings)) = (self, &self.changes[place]);
+        let truth = GroundTruth { repo, job, change, snapshot };
+        let mut learned = truth.in_content()?;
+        learned.notes.extend(settings.notes.iter().cloned());
+        let dismissals = rules::dismissals_for(repo, change, job, &mut learned.notes)?;
+        let (brief, policy) = (&Brief { settings, job }, &policy(settings, &dismissals, snapshot));
+        let mut plan = Plan { snapshot, asker, brief, settings, policy, closure: None };
+        let is_push = matches!(job.target, Target::Push(_));
+        let rest = is_push.then(|| outgoing::unapproved(repo, &plan, change, &dismissals)).transpose()?;
+        if let Some((rest, approved)) = &rest {
+            plan.snapshot = rest;
+            learned.absorb(approved.clone());
+        }
+        let memory = (!plan.snapshot.files.is_empty()).then(|| Memory::of(&plan, job, change, place));
+        let whole_review = || {
+            let parts = plan.parts();
+            is_push
+                .then(|| outgoing::refuse_import(&plan, &parts))
+                .flatten()
+                .unwrap_or_else(|| plan.run(parts, Vec::new()))
+        };
+        // Checks and the model take about as long as each other, so neither waits.
+        let (said, checked) = std::thread::scope(|scope| {
+            let due = job.recall.is_an_attempt() && !settings.checks.is_empty();
+            let checks = due.then(|| scope.spawn(|| truth.checks(settings, asker.deadline, asker.progress)));
+            let said = memory.as_ref().map(|memory| memory.consult(whole_review)).unwrap_or_default();
+            (said, checks.map(|checks| checks.join().unwrap()))
+        });
+        learned.absorb(said.clone());
+        learned.absorb(checked.transpose()?.unwrap_or_default());
+        truth.confirm_unchanged(&mut learned)?;
+        let candidates = std::mem::take(&mut learned.candidates);
+        // Ground truth is known by its id alone, also where a later commit of a push took it out.
+        let ground = dismissals
+            .iter()
+            .filter(|one| !policy.dismissals.contains(one) && candidates.iter().any(|found| found.id == one.id));
+        let policy = Policy { dismissals: policy.dismissals.iter().chain(ground).cloned().collect(), ..*policy };
+        let (verdict, findings) = gate::decide(candidates, learned.extent(), &policy);
+        memory.inspect(|memory| memory.record(&said, verdict == Verdict::NeedsAttention));
+        Ok((verdict, findings, learned))
     }
 
     fn manifest(&self, mut hashes: Vec<String>, mut notes: Vec<String>) -> Manifest {
@@ -164,9 +219,14 @@ impl<'a> Review<'a> {
             artifact: if hashes.len() == 1 { hashes.pop() } else { Some(text::digest(hashes)) },
             depth: Some(settings.depth),
             fail_on: Some(settings.fail_on),
-            independence: independence(settings.depth, &self.authors, &ledger.calls),
+            independence: independence(
+                settings.depth,
+                &self.authors,
+                &[&ledger.calls[..], &ledger.remembered].concat(),
+            ),
             author_families: self.authors.clone(),
             calls: ledger.calls.clone(),
+            remembered: ledger.remembered.clone(),
             notes,
             seconds: report::seconds(self.started.elapsed()),
             ..Manifest::default()
@@ -178,8 +238,15 @@ pub fn ladder(repo: &Repo, settings: &Settings, authors: &[Family]) -> Result<Ve
     provider::ladder(&settings.provider_options(Some(repo)), authors).map_err(|cause| Error::new("config", cause))
 }
 
-fn policy(settings: &Settings) -> Policy {
-    Policy { fail_on: settings.fail_on }
+/// A dismissal holds as long as the code that it quotes is there.
+fn policy(settings: &Settings, dismissals: &[Dismissal], snapshot: &Snapshot) -> Policy {
+    let holds = |one: &&Dismissal| {
+        let file = snapshot.changed(&one.path).map(|file| file.side(one.side));
+        let lines = one.code.iter().map(|line| text::squeeze(line.trim_end_matches('…')));
+        file.map(|file| text::squeeze(file.text()))
+            .is_none_or(|text| lines.into_iter().all(|line| text.contains(&line)))
+    };
+    Policy { fail_on: settings.fail_on, dismissals: dismissals.iter().filter(holds).cloned().collect() }
 }
 
 fn independence(depth: Depth, authors: &[Family], calls: &[Call]) -> Independence {

@@ -7,7 +7,7 @@ use crate::report::{CheckRun, Coverage, Omission};
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-#[derive(Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Outcome {
     pub candidates: Vec<Candidate>,
     pub coverage: Coverage,
@@ -74,6 +74,11 @@ impl Outcome {
             let mut said = HashSet::new();
             remarks.retain(|remark| !remark.trim().is_empty() && said.insert(remark.clone()));
         }
+    }
+
+    pub fn is_complete(&self) -> bool {
+        let extent = self.extent();
+        !extent.failed && !extent.pending
     }
 
     pub fn extent(&self) -> Extent {

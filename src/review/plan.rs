@@ -1,11 +1,12 @@
 //! The quick and standard plans: find, check the evidence, then refute what could block.
 
 use super::ask::{Answered, Asker, Question, Unanswered};
+use super::closure::Closure;
 use super::evidence::examine;
-use super::reply::{self, Found, Reply, Rulings};
-use super::{Brief, Outcome};
+use super::reply::{self, Found, Rechecked, Reply, Rulings, State};
+use super::{Brief, Outcome, prompts};
 use crate::config::{Depth, Settings};
-use crate::gate::{self, Candidate, Policy, Severity, Standing};
+use crate::gate::{self, Candidate, Dismissal, Policy, Severity, Standing};
 use crate::pack::{self, Part, Prompt};
 use crate::snapshot::Snapshot;
 use serde_json::{Value, json};
@@ -22,6 +23,8 @@ pub struct Plan<'a> {
     pub brief: &'a Brief<'a>,
     pub settings: &'a Settings,
     pub policy: &'a Policy,
+    /// When set, `snapshot` holds only what changed since an earlier attempt.
+    pub closure: Option<&'a Closure>,
 }
 
 impl<'a> Plan<'a> {
@@ -39,57 +42,104 @@ impl<'a> Plan<'a> {
         pack::summary(self.snapshot, parts.len() > 1, limit / 8)
     }
 
-    fn prompt(&self, summary: &str, part: &Part, limit: usize) -> Prompt {
-        let brief = self.snapshot.mask(&self.brief.for_paths(&part.paths()));
-        let mut task = include_str!("../../prompts/find.md").to_owned();
+    fn prompt(&self, summary: &str, part: &Part, open: &[Candidate], limit: usize) -> Prompt {
+        let quoted = open.iter().flat_map(|candidate| &candidate.claim.evidence);
+        let places: Vec<_> = quoted.map(|place| (place.path.clone(), place.line.saturating_sub(1))).collect();
+        let mut material = pack::material(self.snapshot, part, &places, limit);
+        material += &self.snapshot.mask(&(self.brief.for_paths(&part.paths()) + &self.dismissed(&part.paths())));
+        material.extend(self.closure.map(|closure| closure.preface.as_str()));
+        let mut task = prompts::FIND.to_owned();
         if self.settings.depth == Depth::Quick {
-            task += concat!("\n", include_str!("../../prompts/quick.md"));
+            task = task + "\n" + prompts::QUICK;
         }
-        Prompt { summary: summary.into(), material: pack::material(self.snapshot, part, &[], limit) + &brief, task }
+        Prompt { summary: summary.into(), material, task }
+    }
+
+    fn dismissed(&self, paths: &[&str]) -> String {
+        let here = self.policy.dismissals.iter().filter(|one| paths.contains(&one.path.as_str()));
+        let told = |one: &Dismissal| json!({"path": one.path, "code": one.code, "category": one.category, "claim": one.claim, "reason": one.reason});
+        let listed: Vec<_> = here.map(told).collect();
+        if listed.is_empty() {
+            return String::new();
+        }
+        pack::fence("Dismissed findings", &format!("{:#}", Value::from(listed))) + prompts::DISMISSED + "\n"
     }
 
     pub fn first_prompts(&self) -> Vec<String> {
         let parts = self.parts();
         let summary = self.summary(&parts, self.limit());
         let preview = |prompt| self.question::<Found>("find", &prompt, &|_| Ok(())).preview();
-        parts.iter().map(|part| preview(self.prompt(&summary, part, self.limit()))).collect()
+        parts.iter().map(|part| preview(self.prompt(&summary, part, &[], self.limit()))).collect()
     }
 
-    pub fn run(&self, parts: Vec<Part>) -> Outcome {
+    /// `open` are the findings to recheck.
+    pub fn run(&self, parts: Vec<Part>, open: Vec<Candidate>) -> Outcome {
         let summary = self.summary(&parts, self.limit());
-        let outcomes = self.asker.bill.in_parallel(parts, |part| self.read(&summary, part, self.limit()));
-        let mut outcome = Outcome::joined(outcomes);
-        gate::separate(&mut outcome.candidates);
-        outcome
+        let read = |(part, open)| self.read(&summary, part, open, self.limit());
+        Outcome::joined(self.asker.bill.in_parallel(share_out(parts, open), read))
     }
 
     /// Reviews a part, in smaller ones if the provider says that it is too long.
-    fn read(&self, summary: &str, part: Part, limit: usize) -> Outcome {
+    fn read(&self, summary: &str, part: Part, mut open: Vec<Candidate>, limit: usize) -> Outcome {
         let mut outcome = Outcome::default();
-        let prompt = self.prompt(summary, &part, limit);
-        match self.ask::<Found>("find", &prompt, &|_| Ok(())) {
+        let prompt = self.prompt(summary, &part, &open, limit);
+        match self.find(&prompt, &mut open) {
             Err(Unanswered::TooLong) if limit.min(prompt.material.len()) / 2 >= SMALLEST_PART => {
                 let limit = limit.min(prompt.material.len()) / 2;
-                let smaller = part.split(limit);
+                let smaller = share_out(part.split(limit), open);
                 let summary = pack::summary(self.snapshot, smaller.len() > 1 || !summary.is_empty(), limit / 8);
-                smaller.into_iter().for_each(|part| outcome.absorb(self.read(&summary, part, limit)));
+                smaller.into_iter().for_each(|(part, open)| outcome.absorb(self.read(&summary, part, open, limit)));
             }
             found => {
-                let finished = found.and_then(|found| self.settle(prompt, found, &mut outcome));
+                let finished = found.and_then(|found| self.settle(prompt, found, &open, &mut outcome));
                 outcome.cover(&part.paths(), finished);
+                outcome.candidates.extend(open);
             }
         }
         outcome
     }
 
+    /// One call that looks for findings, and rechecks the open ones.
+    fn find(&self, prompt: &Prompt, open: &mut [Candidate]) -> Result<Answered<Found>, Unanswered> {
+        if open.is_empty() {
+            return self.ask("find", prompt, &|_| Ok(()));
+        }
+        let listed = open.iter().enumerate().map(|(index, candidate)| numbered_claim(index, candidate)).collect();
+        let prompt = with_claims(prompt, &format!("{}\n{}", prompt.task, prompts::RECHECK), listed);
+        let count = open.len();
+        let complete = |reply: &Rechecked| reply::each_once(reply.rechecks.iter().map(|one| one.id.as_str()), count);
+        let Answered { reply, by, looked_up } = self.ask("closure", &prompt, &complete)?;
+        for (index, candidate) in open.iter_mut().enumerate() {
+            if let Some(recheck) = reply.rechecks.iter().find(|one| one.id == reply::claim_id(index)) {
+                candidate.standing = if recheck.state == State::Fixed { Standing::Fixed } else { candidate.standing };
+                candidate.reason = Some(recheck.reason.clone());
+                candidate.checked_by.extend((!candidate.checked_by.contains(&by)).then(|| by.clone()));
+            }
+        }
+        Ok(Answered { reply: reply.found, by, looked_up })
+    }
+
     /// Takes a finder's reply through the evidence check and the refuter. What was learned before a failure stays.
-    fn settle(&self, mut prompt: Prompt, found: Answered<Found>, outcome: &mut Outcome) -> Result<(), Unanswered> {
+    fn settle(
+        &self,
+        mut prompt: Prompt,
+        found: Answered<Found>,
+        open: &[Candidate],
+        outcome: &mut Outcome,
+    ) -> Result<(), Unanswered> {
         let Answered { reply, by, looked_up } = found;
         prompt.material += &looked_up;
         outcome.limitations = reply.limitations;
         outcome.questions = reply.questions;
         outcome.candidates = examine(self.snapshot, reply.findings, &by);
         let requoted = self.requote(&prompt, &mut outcome.candidates);
+        outcome
+            .candidates
+            .retain(|new| !open.iter().any(|known| known.standing != Standing::Fixed && known.is_repeated_by(new)));
+        gate::set_aside(&mut outcome.candidates, &self.policy.dismissals);
+        if let Some(closure) = self.closure {
+            outcome.candidates.iter_mut().for_each(|new| new.late = closure.is_late(self.snapshot, new));
+        }
         if self.settings.depth > Depth::Quick {
             // A quote may still be corrected, and the claims are put to the refuter only once.
             if let Err(Unanswered::Pending(_)) = requoted {
@@ -110,7 +160,7 @@ impl<'a> Plan<'a> {
             return Ok(());
         }
         let listed = misquoted.iter().map(|candidate| json!(candidate.claim)).collect();
-        let prompt = with_claims(shown, include_str!("../../prompts/requote.md"), listed);
+        let prompt = with_claims(shown, prompts::REQUOTE, listed);
         let Answered { reply, by, .. } = self.ask::<Found>("requote", &prompt, &|_| Ok(()))?;
         let in_step = reply.findings.len() == misquoted.len();
         for (index, candidate) in misquoted.into_iter().enumerate() {
@@ -137,7 +187,7 @@ impl<'a> Plan<'a> {
         let mut claims: Vec<_> = unchallenged(candidates).collect();
         claims.iter_mut().for_each(|candidate| candidate.standing = Standing::Unruled);
         let listed = claims.iter().enumerate().map(|(index, candidate)| numbered_claim(index, candidate)).collect();
-        let prompt = with_claims(shown, include_str!("../../prompts/refute.md"), listed);
+        let prompt = with_claims(shown, prompts::REFUTE, listed);
         let count = claims.len();
         let complete = |reply: &Rulings| reply::each_once(reply.rulings.iter().map(|ruled| ruled.id.as_str()), count);
         let Answered { reply, by, .. } = self.ask("refute", &prompt, &complete)?;
@@ -177,7 +227,20 @@ impl<'a> Plan<'a> {
 }
 
 fn unchallenged(candidates: &mut [Candidate]) -> impl Iterator<Item = &mut Candidate> {
-    candidates.iter_mut().filter(|candidate| candidate.standing == Standing::Unchallenged)
+    candidates
+        .iter_mut()
+        .filter(|candidate| candidate.standing == Standing::Unchallenged && candidate.dismissed.is_none())
+}
+
+/// Gives each open finding to the part that has its file, or else to the first.
+fn share_out(parts: Vec<Part>, open: Vec<Candidate>) -> Vec<(Part, Vec<Candidate>)> {
+    let mut shares: Vec<_> = parts.into_iter().map(|part| (part, Vec::new())).collect();
+    for candidate in open {
+        let is_home = |(part, _): &(Part, _)| candidate.path().is_some_and(|path| part.paths().contains(&path));
+        let home = shares.iter().position(is_home).unwrap_or(0);
+        shares[home].1.push(candidate);
+    }
+    shares
 }
 
 /// A claim as a later reviewer sees it: without the finder's title and advice.

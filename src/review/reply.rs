@@ -43,6 +43,28 @@ pub struct Ruled {
     pub severity: Severity,
 }
 
+#[derive(Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Rechecked {
+    pub rechecks: Vec<Recheck>,
+    #[serde(flatten)]
+    pub found: Found,
+}
+
+impl Reply for Rechecked {
+    const KEYS: &[&str] = &["rechecks", "findings"];
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Recheck {
+    pub id: String,
+    pub reason: String,
+    pub state: State,
+}
+
+crate::words::words! {
+    pub enum State { Open = "open", Fixed = "fixed" }
+}
+
 /// One call's result: the stage's reply, or a request to see more first.
 #[derive(PartialEq, Serialize)]
 #[serde(untagged)]

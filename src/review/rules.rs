@@ -3,8 +3,11 @@
 use super::Job;
 use crate::config::{FILE_NAME, Layer, Origin, Settings};
 use crate::error::Result;
+use crate::gate::Dismissal;
 use crate::git::{Change, Id, Repo, Target};
 use crate::pack;
+use crate::store::Store;
+use crate::store::dismissals::{self, SHARED_FILE};
 
 /// The settings for work that is about no change.
 pub fn current_settings(repo: &Repo, flags: &Layer) -> Result<Settings> {
@@ -12,9 +15,35 @@ pub fn current_settings(repo: &Repo, flags: &Layer) -> Result<Settings> {
 }
 
 pub fn settings_for(repo: &Repo, change: &Change, job: &Job) -> Result<Settings> {
-    if job.hook.is_none() {
-        return current_settings(repo, &job.flags);
+    match job.hook {
+        None => current_settings(repo, &job.flags),
+        Some(hook) => Ok(unloosened(repo, change, job)?.in_hook(hook)),
     }
+}
+
+/// This clone's dismissals and the team's. In a hook the team's are the base's, and a note says if that matters.
+pub fn dismissals_for(repo: &Repo, change: &Change, job: &Job, notes: &mut Vec<String>) -> Result<Vec<Dismissal>> {
+    let in_tree = |tree| -> Result<_> {
+        let file = repo.find(tree, SHARED_FILE)?.filter(|found| found.is_file());
+        file.map_or(Ok(Vec::new()), |file| dismissals::parse_shared(&repo.read(file.id)?))
+    };
+    let shared = match &repo.workdir {
+        Some(root) if job.hook.is_none() => dismissals::shared_in(root)?,
+        _ if repo.find(change.old, SHARED_FILE)? == repo.find(change.new, SHARED_FILE)? => in_tree(change.old)?,
+        _ => {
+            notes.push(format!("this change edits {SHARED_FILE}, so the base's version applies"));
+            // A damaged file must not get in, and one that is in must be mendable.
+            in_tree(change.new)?;
+            in_tree(change.old).unwrap_or_default()
+        }
+    };
+    let mut all = Store::of(repo).dismissals()?;
+    let new: Vec<_> = shared.into_iter().filter(|one| all.iter().all(|own| own.id != one.id)).collect();
+    all.extend(new);
+    Ok(all)
+}
+
+fn unloosened(repo: &Repo, change: &Change, job: &Job) -> Result<Settings> {
     if repo.find(change.old, FILE_NAME)? == repo.find(change.new, FILE_NAME)? {
         let tip = change.commits.first().map(|tip| tip.id);
         return match matches!(job.target, Target::Staged) || tip == repo.head()? {
@@ -46,6 +75,11 @@ pub struct Brief<'a> {
 }
 
 impl Brief<'_> {
+    /// Changes with any criterion. The focus is left out: it only steers attention.
+    pub fn id(&self) -> String {
+        serde_json::json!([self.settings.criteria, self.settings.path_criteria, self.job.criteria]).to_string()
+    }
+
     pub fn for_paths(&self, paths: &[&str]) -> String {
         let mut criteria: Vec<String> = self.settings.criteria.0.iter().chain(&self.job.criteria).cloned().collect();
         for (pattern, texts) in self.settings.path_criteria.for_paths(paths) {

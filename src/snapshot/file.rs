@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::gate::Side;
 use crate::git::{self, Delta, FILE_LIMIT, Hunk, Mode, Object, Repo};
 use crate::ground::secrets::{self, Masker, Secret};
+use crate::store::dismissals::SHARED_FILE;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -15,11 +16,14 @@ const BULK_BYTES: usize = 1 << 20;
 /// Nobody writes a file whose lines are this long on average.
 const MINIFIED_WIDTH: usize = 300;
 
+#[derive(Clone)]
 pub struct File {
     pub delta: Delta,
     pub old: Arc<Lines>,
     pub new: Arc<Lines>,
     pub hunks: Vec<Hunk>,
+    /// What to call the change, where the old side is not the baseline.
+    pub described: Option<&'static str>,
 }
 
 impl File {
@@ -70,6 +74,7 @@ impl Unmasked {
             new_secrets: secrets::scan(&delta.path, &new),
             file: File {
                 delta,
+                described: None,
                 hunks: git::hunks(&old, &new),
                 old: Lines::new(old).into(),
                 new: Lines::new(new).into(),
@@ -90,6 +95,7 @@ impl Unmasked {
         }
         match self.form {
             _ if exclude.matches(path) && exclude.matches(old_path) => Fate::Skip("excluded".into()),
+            _ if path == SHARED_FILE => Fate::Skip("the shared dismissals".into()),
             _ if old == new => Fate::Skip(format!("renamed from {old_path}, and otherwise the same")),
             None if names::is_binary(path) || names::is_data(path) => Fate::Skip(too_large()),
             None => Fate::Unreadable(too_large()),
@@ -105,7 +111,7 @@ impl Unmasked {
     }
 
     fn is_bulk(&self) -> bool {
-        let File { delta, old, new, hunks } = &self.file;
+        let File { delta, old, new, hunks, .. } = &self.file;
         let bytes: usize = hunks.iter().map(|hunk| self.file.bytes_of(hunk)).sum();
         let minified = (old.text().len() + new.text().len()) / (old.len() + new.len()).max(1) > MINIFIED_WIDTH;
         bytes > BULK_BYTES && (names::is_data(&delta.path) || (minified && names::is_web_asset(&delta.path)))

@@ -84,9 +84,42 @@ impl<'a> Snapshot<'a> {
             }
         }
         snapshot.files = to_review.into_iter().map(|read| read.masked(&snapshot.masker)).collect();
-        let places = snapshot.files.iter().enumerate().filter(|(_, file)| file.delta.old_path != file.delta.path);
-        snapshot.renamed = places.map(|(place, file)| (file.delta.old_path.clone(), place)).collect();
+        snapshot.renamed = renamed(&snapshot.files);
         Ok(snapshot)
+    }
+
+    /// The same repository, with other files to review. They must be masked already.
+    pub fn with_files(&self, mut files: Vec<File>) -> Self {
+        files.sort_by(|a, b| a.delta.path.cmp(&b.delta.path));
+        Self {
+            withheld: self.withheld.clone(),
+            renamed: renamed(&files),
+            masker: self.masker.clone(),
+            opened: Mutex::default(),
+            hash: match files.iter().map(|file| &file.hunks).eq(self.files.iter().map(|file| &file.hunks)) {
+                true => self.hash.clone(),
+                false => text::digest(files.iter().map(|file| &file.delta.path).chain([&self.hash])),
+            },
+            files,
+            skipped: self.skipped.clone(),
+            unreadable: self.unreadable.clone(),
+            found: Vec::new(),
+            ..*self
+        }
+    }
+
+    /// Names the patch, so that it is known again after a reword or a clean rebase. A rebase that changes a
+    /// line next to a hunk is not clean, and those lines tell the same edit in two places apart.
+    pub fn patch_id(&self) -> String {
+        let files = self.files.iter().map(|File { delta, old, new, hunks, .. }| {
+            let modes = format!("{:?}", [delta.old, delta.new].map(|side| side.map(|object| object.mode)));
+            let edits = hunks.iter().flat_map(|hunk| {
+                [old.span(hunk.old.start.saturating_sub(1)..hunk.old.end + 1), new.span(hunk.new.clone())]
+            });
+            let whole = hunks.is_empty().then(|| new.text());
+            text::digest([delta.path.as_str(), &delta.old_path, &modes].into_iter().chain(edits).chain(whole))
+        });
+        text::digest(files)
     }
 
     /// The secrets that a change adds, and nothing else of it.
@@ -109,6 +142,11 @@ impl<'a> Snapshot<'a> {
         let by_path = self.files.binary_search_by(|file| file.delta.path.as_str().cmp(path));
         by_path.ok().or_else(|| self.renamed.get(path).copied()).map(|index| &self.files[index])
     }
+}
+
+fn renamed(files: &[File]) -> HashMap<String, usize> {
+    let places = files.iter().enumerate().filter(|(_, file)| file.delta.old_path != file.delta.path);
+    places.map(|(place, file)| (file.delta.old_path.clone(), place)).collect()
 }
 
 fn too_large() -> String {

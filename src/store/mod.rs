@@ -1,6 +1,12 @@
 //! State in `adversary/` inside git's common directory: versioned JSON files, private, each replaced atomically.
 
+mod cache;
+pub mod dismissals;
+mod reports;
 pub mod trust;
+pub mod usage;
+
+pub use cache::Shelf;
 
 use crate::error::{Error, Result};
 use crate::git::Repo;
@@ -21,11 +27,14 @@ struct Versioned<T> {
 
 pub struct Store {
     folder: PathBuf,
+    /// Tells the worktrees of a repository apart.
+    pub worktree: String,
 }
 
 impl Store {
     pub fn of(repo: &Repo) -> Self {
-        Self { folder: repo.common_dir.join("adversary") }
+        let own = repo.git_dir.strip_prefix(&repo.common_dir).unwrap_or(&repo.git_dir);
+        Self { folder: repo.common_dir.join("adversary"), worktree: own.to_string_lossy().into() }
     }
 
     /// A damaged file is an error.
@@ -42,7 +51,7 @@ impl Store {
         let _lock = self.lock("lock")?;
         let mut content = self.load(name)?;
         let result = change(&mut content);
-        write(&self.folder.join(name), &content).map(|()| result)
+        write(&self.folder.join(name), &content, true).map(|()| result)
     }
 
     /// Waits for a lock, which ends with the returned file or with the process.
@@ -89,13 +98,18 @@ fn parse<T: DeserializeOwned>(bytes: &[u8], name: &str) -> Result<T> {
     serde_json::from_str(&text).map_err(damaged)
 }
 
-fn write(path: &Path, content: &impl Serialize) -> Result<()> {
-    let replace = || {
-        let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-        file.write_all(&serde_json::to_vec_pretty(&Versioned { version: VERSION, content })?)?;
-        file.write_all(b"\n")?;
+/// `durable` also survives a power cut, and takes some milliseconds for it.
+fn write(path: &Path, content: &impl Serialize, durable: bool) -> Result<()> {
+    let text = format!("{:#}\n", serde_json::json!(Versioned { version: VERSION, content }));
+    replace(path, text.as_bytes(), durable).map_err(Error::io("write", path))
+}
+
+/// A reader finds the old file or the new one, never half of either.
+fn replace(path: &Path, bytes: &[u8], durable: bool) -> std::io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    file.write_all(bytes)?;
+    if durable {
         file.as_file().sync_all()?;
-        file.persist(path).map(drop).map_err(std::io::Error::from)
-    };
-    replace().map_err(Error::io("write", path))
+    }
+    file.persist(path).map(drop).map_err(std::io::Error::from)
 }

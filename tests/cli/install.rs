@@ -291,9 +291,9 @@ fn a_global_install_runs_the_same_hooks_of_a_repository_and_reviews_once() {
     };
     let log = work("a");
     repo.adversary("install --global").exits(0);
-    assert_eq!((work("b"), server.seen().len()), (log.clone(), 2));
+    assert_eq!((work("b"), server.seen().len()), (log.clone(), 1));
     repo.adversary("install").exits(0).says(".git/hooks");
-    assert_eq!((work("c"), server.seen().len()), (log.clone(), 4));
+    assert_eq!((work("c"), server.seen().len()), (log.clone(), 2));
     repo.adversary("uninstall --global --hook pre-push").exits(0);
     assert_eq!((work("d"), server.seen().len()), (log, 6));
     repo.script(".git/hooks/commit-msg", "exit 1");

@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod checks;
+mod closure;
 mod config;
 mod content;
 mod doctor;
@@ -9,6 +10,7 @@ mod gate;
 mod install;
 mod live;
 mod lookups;
+mod memory;
 mod programs;
 mod properties;
 mod providers;

@@ -406,6 +406,7 @@ fn a_private_authority_is_trusted_only_when_it_is_given() {
     sandbox.write("../authorities/private.pem", authority);
     let folder = sandbox.root.join("authorities").display().to_string();
     review(sandbox.set("SSL_CERT_FILE", &format!("{folder}/private.pem"))).exits(0);
+    sandbox.run("rm -r .git/adversary").exits(0);
     review(sandbox.unset("SSL_CERT_FILE").set("SSL_CERT_DIR", &folder)).exits(0);
     assert_eq!(server.seen().len(), 2);
 }

@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 /// A shorter value would turn up in ordinary code by chance.
 const SHORTEST_LEARNED: usize = 8;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Masker {
     learned: BTreeSet<String>,
     /// Built on first use, and again after something new is learned.

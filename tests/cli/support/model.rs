@@ -3,9 +3,29 @@
 use super::server::{Reply, Seen};
 use serde_json::{Value, json};
 
-/// Reports each added line that holds "BUG", and upholds every claim.
+/// Reports each added line that holds "BUG", and upholds every claim. An open claim is fixed once its line loses the word.
 pub fn reviewer(seen: &Seen) -> Reply {
-    if is_refute(seen) { rule(seen, "upheld") } else { found(bugs(seen)) }
+    if is_refute(seen) { rule(seen, "upheld") } else { rechecking(seen, bugs(seen)) }
+}
+
+/// These findings, with a recheck of any open claims.
+pub fn rechecking(seen: &Seen, findings: Vec<Value>) -> Reply {
+    let recheck = |claim: &Value| {
+        let (path, line) = (claim["evidence"][0]["path"].as_str().unwrap(), &claim["evidence"][0]["line"]);
+        let listing =
+            seen.prompt.split(&format!("=== {path} (")).nth(1).unwrap_or_default().split("\n=== ").next().unwrap();
+        let is_there =
+            |mark| listing.lines().any(|shown| shown.starts_with(&format!("{line} {mark}|")) && shown.contains("BUG"));
+        json!({"id": claim["id"], "reason": "looked again", "state": if is_there('+') || is_there(' ') { "open" } else { "fixed" }})
+    };
+    match claims(seen).iter().map(recheck).collect::<Vec<_>>() {
+        rechecks if rechecks.is_empty() || !is_closure(seen) => found(findings),
+        rechecks => Reply::Text(json!({"rechecks": rechecks, "findings": findings}).to_string()),
+    }
+}
+
+pub fn is_closure(seen: &Seen) -> bool {
+    seen.prompt.contains("Under `rechecks`")
 }
 
 pub fn is_refute(seen: &Seen) -> bool {
@@ -61,5 +81,5 @@ pub fn rule(seen: &Seen, ruling: &str) -> Reply {
 
 /// A reviewer that always makes these findings, and upholds them.
 pub fn insisting(findings: Vec<Value>) -> impl Fn(&Seen) -> Reply {
-    move |seen| if is_refute(seen) { rule(seen, "upheld") } else { found(findings.clone()) }
+    move |seen| if is_refute(seen) { rule(seen, "upheld") } else { rechecking(seen, findings.clone()) }
 }

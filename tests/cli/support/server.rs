@@ -55,6 +55,7 @@ impl Reply {
 pub struct Server {
     url: String,
     state: Arc<State>,
+    counted: std::cell::Cell<usize>,
 }
 
 struct State {
@@ -91,7 +92,7 @@ impl Server {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("{}://{}", if tls.is_some() { "https" } else { "http" }, listener.local_addr().unwrap());
         let state = Arc::new(State { script: Box::new(script), seen: Mutex::default() });
-        let server = Self { url, state: state.clone() };
+        let server = Self { url, state: state.clone(), counted: 0.into() };
         thread::spawn(move || {
             for socket in listener.incoming().flatten() {
                 let (state, tls) = (state.clone(), tls.clone());
@@ -110,6 +111,12 @@ impl Server {
     /// Without `/v1`.
     pub fn url(&self) -> String {
         self.url.clone()
+    }
+
+    /// How many requests came since the last time that this was asked.
+    pub fn new_calls(&self) -> usize {
+        let all = self.state.seen.lock().unwrap().len();
+        all - self.counted.replace(all)
     }
 
     /// Every request for a reply so far, the rejected ones too.

@@ -1,0 +1,102 @@
+//! `show`: the last report, one finding, or the totals.
+
+use super::{print, print_json};
+use crate::error::{Error, Result};
+use crate::gate::{Dismissal, Finding};
+use crate::git::Repo;
+use crate::report::terminal::{self, View};
+use crate::store::{Store, dismissals};
+use crate::text::{self, count, one_line};
+use serde_json::json;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A finding's id, or the start of it
+    id: Option<String>,
+    /// Total the calls, tokens, cost and blocks of this clone
+    #[arg(long, conflicts_with = "id")]
+    usage: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args) -> Result<u8> {
+    let repo = Repo::open()?;
+    let store = Store::of(&repo);
+    let (value, text) = match &args.id {
+        _ if args.usage => usage(&store)?,
+        None => last(&repo, &store)?,
+        Some(id) => match (find(&store, id), all_dismissals(&repo, &store)?.into_iter().find(|(one, _)| one.id == *id))
+        {
+            (Ok(finding), dismissed) => {
+                let said = dismissed.as_ref().map(dismissal_line).unwrap_or_default();
+                (json!(finding), terminal::in_full(&finding) + &said)
+            }
+            (Err(_), Some(dismissed)) => (json!(dismissed.0), dismissal_line(&dismissed)),
+            (Err(unknown), None) => return Err(unknown),
+        },
+    };
+    if args.json { print_json(&value) } else { print(&text) }.map(|()| 0)
+}
+
+fn last(repo: &Repo, store: &Store) -> Result<(serde_json::Value, String)> {
+    let dismissed = all_dismissals(repo, store)?;
+    let (mut value, mut text) = match store.last_report() {
+        Some(report) => (json!(report), terminal::render(&report, View::default())),
+        None if dismissed.is_empty() => {
+            return Err(Error::new("no-report", "nothing has been reviewed here yet").hint("Run `git adversary`."));
+        }
+        None => (json!({"schema_version": 1}), "Nothing has been reviewed here yet.\n".into()),
+    };
+    if !dismissed.is_empty() {
+        text += &format!("\nDismissals:\n{}", dismissed.iter().map(dismissal_line).collect::<String>());
+    }
+    value["dismissals"] = dismissed.iter().map(|(one, _)| json!(one)).collect();
+    Ok((value, text))
+}
+
+/// Each with whether it is shared.
+fn all_dismissals(repo: &Repo, store: &Store) -> Result<Vec<(Dismissal, bool)>> {
+    let shared = repo.workdir.as_deref().map_or(Ok(Vec::new()), dismissals::shared_in)?;
+    let own: Vec<_> =
+        store.dismissals()?.into_iter().filter(|one| shared.iter().all(|other| other.id != one.id)).collect();
+    Ok(own.into_iter().map(|one| (one, false)).chain(shared.into_iter().map(|one| (one, true))).collect())
+}
+
+fn dismissal_line((one, shared): &(Dismissal, bool)) -> String {
+    let [id, title, path, reason] = [&one.id, &one.title, &one.path, &one.reason].map(|text| one_line(text, 300));
+    format!("dismissed[{id}]: {title} in {path} ({reason}){}\n", if *shared { ", shared" } else { "" })
+}
+
+fn usage(store: &Store) -> Result<(serde_json::Value, String)> {
+    let totals = store.totals()?;
+    let unpriced = match totals.unpriced_calls {
+        0 => String::new(),
+        calls => format!(", and {} of unknown price", count(calls as usize, "call")),
+    };
+    let text = format!(
+        "reviews: {}\nblocks:  {}\ncalls:   {}\ntokens:  {} in, {} out\ncost:    ${:.2}{unpriced}\n",
+        totals.reviews, totals.blocks, totals.calls, totals.input_tokens, totals.output_tokens, totals.cost_usd
+    );
+    let mut value = json!(totals);
+    value["schema_version"] = 1.into();
+    Ok((value, text))
+}
+
+/// A finding of the last report by the start of its id, or a recent one by all of it.
+pub fn find(store: &Store, id: &str) -> Result<Finding> {
+    let id = id.trim().to_lowercase();
+    let mut matching = store.last_report().map(|report| report.findings).unwrap_or_default();
+    matching.retain(|finding| !id.is_empty() && finding.id.starts_with(&id));
+    matching.dedup_by(|a, b| a.id == b.id);
+    if matching.len() > 1 {
+        return Err(
+            Error::new("usage", format!("more than one finding's id starts with `{id}`")).hint("Give more of it.")
+        );
+    }
+    matching.pop().or_else(|| store.earlier_finding(&id)).ok_or_else(|| {
+        Error::new("no-finding", format!("no recent finding has the id `{}`", text::one_line(&id, 40)))
+            .hint("`git adversary show` prints the last report.")
+    })
+}

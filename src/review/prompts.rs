@@ -1,0 +1,23 @@
+//! The instructions of each stage.
+
+macro_rules! prompts {
+    ($($name:ident = $file:literal),+ $(,)?) => {
+        $(pub const $name: &str = include_str!(concat!("../../prompts/", $file, ".md"));)+
+
+        /// Changes with any of them, so that no verdict outlives the prompts that shaped it.
+        pub fn id() -> String {
+            crate::text::digest([env!("CARGO_PKG_VERSION"), crate::pack::SYSTEM, $($name),+])
+        }
+    };
+}
+
+prompts! {
+    FIND = "find",
+    QUICK = "quick",
+    REQUOTE = "requote",
+    REFUTE = "refute",
+    LOOKUPS = "lookups",
+    CLOSURE = "closure",
+    RECHECK = "recheck",
+    DISMISSED = "dismissed",
+}

@@ -1,0 +1,108 @@
+//! What is remembered only to save work. It is bounded, and whatever can't be read or written is a miss.
+
+use super::{Store, VERSION, replace};
+use crate::text;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+/// Each folder keeps its newest entries up to this size. Small folders make that cheap to check at each write.
+const FOLDER_BYTES: u64 = 2 << 20;
+const BLOCK_BYTES: u64 = 4096;
+
+/// Kinds of entry, kept apart so that a flood of replies evicts no open finding.
+#[derive(Clone, Copy)]
+pub enum Shelf {
+    Replies,
+    Verdicts,
+    Open,
+    Reports,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry<'a> {
+    version: u32,
+    /// Of the key and the content, so that damage that is still JSON is noticed too.
+    sum: String,
+    #[serde(borrow)]
+    content: &'a RawValue,
+}
+
+/// The right to compute one entry. It ends on drop or with the process.
+pub struct Turn {
+    path: PathBuf,
+    _file: File,
+}
+
+impl Store {
+    /// `key` is a SHA-256 in hex.
+    fn entry_name(shelf: Shelf, key: &str) -> String {
+        let shelf = ["replies", "verdicts", "open", "reports"][shelf as usize];
+        format!("{shelf}/{}/{key}.json", &key[..1])
+    }
+
+    pub fn recall<T: DeserializeOwned>(&self, shelf: Shelf, key: &str) -> Option<T> {
+        let bytes = fs::read(self.folder.join(Self::entry_name(shelf, key))).ok()?;
+        let Entry { version, sum, content } = serde_json::from_slice(&bytes).ok()?;
+        (version == VERSION && sum == text::digest([key, content.get()]))
+            .then(|| serde_json::from_str(content.get()).ok())?
+    }
+
+    pub fn remember(&self, shelf: Shelf, key: &str, content: &impl Serialize) {
+        let path = self.folder.join(Self::entry_name(shelf, key));
+        let write = || {
+            let content = &serde_json::value::to_raw_value(content).ok()?;
+            let entry = Entry { version: VERSION, sum: text::digest([key, content.get()]), content };
+            self.make_folder(path.parent()?).ok()?;
+            replace(&path, &serde_json::to_vec(&entry).ok()?, false).ok()
+        };
+        if write().is_some() {
+            evict_around(&path);
+        }
+    }
+
+    pub fn forget(&self, shelf: Shelf, key: &str) {
+        let _ = fs::remove_file(self.folder.join(Self::entry_name(shelf, key)));
+    }
+
+    /// Waits while another process computes this entry, so that it is paid for once.
+    pub fn take_turn<G>(&self, shelf: Shelf, key: &str, deadline: Instant, waiting: impl Fn() -> G) -> Option<Turn> {
+        let name = Self::entry_name(shelf, key) + ".lock";
+        let (file, mut shown) = (self.open_for_append(&name).ok()?, None);
+        while let Err(refusal) = file.try_lock() {
+            if !matches!(refusal, fs::TryLockError::WouldBlock) || Instant::now() >= deadline {
+                return None;
+            }
+            shown.get_or_insert_with(&waiting);
+            std::thread::sleep(Duration::from_millis(15));
+        }
+        Some(Turn { path: self.folder.join(name), _file: file })
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+/// Removes the oldest neighbours of a new entry, and with them whatever a killed process left.
+fn evict_around(kept: &Path) {
+    let entries = kept.parent().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
+    let described = entries.filter_map(|entry| {
+        let facts = entry.metadata().ok()?;
+        Some((std::cmp::Reverse(facts.modified().ok()?), facts.len().max(BLOCK_BYTES), entry.path()))
+    });
+    let mut newest_first: Vec<_> = described.filter(|(.., path)| path != kept).collect();
+    newest_first.sort();
+    let mut total = 0;
+    for (_, bytes, path) in newest_first {
+        total += bytes;
+        if total > FOLDER_BYTES {
+            let _ = fs::remove_file(path);
+        }
+    }
+}
