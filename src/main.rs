@@ -1,5 +1,6 @@
 //! git-adversary: git hooks that have an independent model attack a change, and block it only on evidence.
 
+mod calibrate;
 mod cli;
 mod config;
 mod error;
@@ -8,6 +9,7 @@ mod git;
 mod ground;
 mod hook;
 mod pack;
+mod parallel;
 mod process;
 mod provider;
 mod report;

@@ -1,5 +1,6 @@
 //! The command line: parsing, dispatch, and the one place that prints an error and picks the exit code.
 
+mod calibrate;
 mod dismiss;
 mod doctor;
 mod hook;
@@ -45,6 +46,8 @@ enum Command {
     Trust(trust::Args),
     /// Explain the set-up: hooks, provider and settings
     Doctor(doctor::Args),
+    /// Measure how often it blocks past commits
+    Calibrate(calibrate::Args),
     /// Run as a git hook
     Hook(hook::Args),
 }
@@ -79,6 +82,7 @@ fn dispatch(cli: Cli) -> Result<u8> {
         Some(Command::Uninstall(args)) => install::uninstall(&args),
         Some(Command::Show(args)) => show::run(&args),
         Some(Command::Dismiss(args)) => dismiss::run(&args),
+        Some(Command::Calibrate(args)) => calibrate::run(&args),
         Some(Command::Init) => init::run(),
         Some(Command::Trust(args)) => trust::run(&args),
         Some(Command::Doctor(args)) => doctor::run(&args),

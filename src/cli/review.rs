@@ -167,7 +167,7 @@ fn print_prompts(prompts: &[String], json: bool) -> Result<()> {
     }
 }
 
-fn read_criteria(path: &Path) -> Result<String> {
+pub fn read_criteria(path: &Path) -> Result<String> {
     let bytes = text::read_at_most(path, CRITERIA_LIMIT)?;
     if bytes.len() > CRITERIA_LIMIT {
         return Err(Error::new("usage", format!("{} is over the limit of 1 MB for criteria", path.display())));

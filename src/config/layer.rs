@@ -34,6 +34,7 @@ impl fmt::Display for Origin {
     }
 }
 
+#[derive(Clone)]
 pub struct Layer {
     pub(super) origin: Origin,
     pub(super) values: Map<String, Value>,
@@ -45,6 +46,11 @@ impl Layer {
         let mut values: Map<_, _> = serde_json::from_value(flags).unwrap_or_default();
         values.retain(|_, value| !value.is_null());
         Self { origin: Origin::Flags, values }
+    }
+
+    pub fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
+        self.values.insert(key.into(), value.into());
+        self
     }
 
     pub(super) fn from_variables() -> Result<Self> {

@@ -162,12 +162,24 @@ impl Settings {
         setup.into_iter().chain(checks).collect()
     }
 
+    /// Each named provider, with flags that choose it alone.
+    pub fn each_provider(&self, flags: &Layer) -> Vec<(String, Layer)> {
+        let mut names = self.provider_options(None).providers;
+        if let (Some(first), Some(model)) = (names.first_mut().filter(|name| !name.contains(':')), &self.model) {
+            *first += &format!(":{model}");
+        }
+        let alone = |name: String| (name.clone(), flags.clone().with("provider", name).with("model", Value::Null));
+        names.into_iter().map(alone).collect()
+    }
+
     pub fn provider_options(&self, repo: Option<&crate::git::Repo>) -> provider::Options {
         let git_dir = repo.map_or(".git".as_ref(), |repo| repo.common_dir.as_path());
         let names = self.provider.0.iter().flat_map(|names| names.split(','));
         let mut providers: Vec<_> = names.map(str::trim).filter(|name| !name.is_empty()).map(String::from).collect();
         // `--model` beats the model in a variable's or a file's NAME:MODEL.
-        if let Some(first) = providers.first_mut().filter(|_| self.origins.get("model") > self.origins.get("provider"))
+        if let Some(first) = providers
+            .first_mut()
+            .filter(|_| self.model.is_some() && self.origins.get("model") > self.origins.get("provider"))
         {
             first.truncate(first.find(':').unwrap_or(first.len()));
         }

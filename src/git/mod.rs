@@ -15,6 +15,8 @@ mod tree;
 mod working;
 
 pub use diff::{Hunk, hunks};
+pub use history::Commit;
+pub use program::clone;
 pub use push::PushedRef;
 pub use target::{Change, Target};
 pub use tree::{Delta, Mode, Object};

@@ -90,3 +90,15 @@ impl Repo {
         succeed(&mut self.git(&["cat-file", &kind, &hex]))
     }
 }
+
+/// A bare clone with all of its files, since a search of the code reads them.
+pub fn clone(url: &str, folder: &std::path::Path) -> Result<()> {
+    let output = run(Command::new("git")
+        .args(["clone", "--quiet", "--bare", "--", url])
+        .arg(folder)
+        .env("GIT_TERMINAL_PROMPT", "0"))?;
+    output.status.success().then_some(()).ok_or_else(|| {
+        Error::new("git", format!("can't clone {url}: {}", text::one_line(&text::decode(&output.stderr), 300)))
+            .hint(format!("Clone it into {} yourself, or name your folder of clones with --clones.", folder.display()))
+    })
+}

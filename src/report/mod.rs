@@ -117,6 +117,8 @@ pub struct Call {
     pub family: Option<Family>,
     #[serde(flatten)]
     pub usage: Usage,
+    /// How many lookups its reply asked for.
+    pub lookups: usize,
     pub seconds: f64,
 }
 

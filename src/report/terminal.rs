@@ -64,6 +64,10 @@ pub fn error(error: &Error) -> String {
     labelled("error", error) + "\n"
 }
 
+pub fn next(step: &Error) -> String {
+    labelled("next", step) + "\n"
+}
+
 fn labelled(label: &str, error: &Error) -> String {
     let style = if label == "error" { RED } else { BOLD };
     format!("{style}{label}:{style:#} {}", error.message.lines().map(harmless).collect::<Vec<_>>().join("\n  "))

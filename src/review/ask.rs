@@ -241,7 +241,8 @@ impl Asker<'_> {
                 }
             };
             ticket.cost_usd = usage.cost_usd;
-            let call = self.record(question.stage, provider, model.as_deref(), usage, started.elapsed());
+            let lookups = if let Ok(Turn::Lookups { lookups }) = &reply { lookups.len() } else { 0 };
+            let call = self.record(question.stage, provider, model.as_deref(), usage, lookups, started.elapsed());
             match reply {
                 Ok(turn) => return Ok((turn, call)),
                 Err(fault) if corrected => {
@@ -275,7 +276,15 @@ impl Asker<'_> {
         Err(Failure::Late)
     }
 
-    fn record(&self, stage: &str, provider: &Provider, model: Option<&str>, usage: Usage, time: Duration) -> Call {
+    fn record(
+        &self,
+        stage: &str,
+        provider: &Provider,
+        model: Option<&str>,
+        usage: Usage,
+        lookups: usize,
+        time: Duration,
+    ) -> Call {
         if self.bill.budget_usd.is_some() && usage.cost_usd.is_none() {
             self.note(format!("`budget_usd` doesn't limit {}, whose price is unknown", provider.kind()));
         }
@@ -286,6 +295,7 @@ impl Asker<'_> {
             model: model.map(|model| text::one_line(model, 80)),
             family: model.and_then(provider::Family::of_model).or(provider.family()),
             usage,
+            lookups,
             seconds: crate::report::seconds(time),
         };
         self.store.count(|totals| {

@@ -42,6 +42,7 @@ impl<'a> Lookups<'a> {
     /// What the model is told about lookups in the next call.
     pub fn guide(&self) -> String {
         match self.rounds_left {
+            0 if self.asked.is_empty() => String::new(),
             0 => "\nNo lookups are left. Give your answer now.\n".into(),
             left => format!("\n{}You have {} of lookups left.\n", super::prompts::LOOKUPS, text::count(left, "round")),
         }

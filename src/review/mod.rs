@@ -4,6 +4,7 @@ mod ask;
 mod bill;
 mod closure;
 mod evidence;
+mod grade;
 mod lookup;
 mod memory;
 mod outcome;
@@ -122,16 +123,25 @@ impl<'a> Review<'a> {
 
     /// The first prompts, each whole, as `relay` would write them.
     pub fn prompts(&self) -> Result<Vec<String>> {
-        let mut prompts = Vec::new();
+        Ok(self.with_each_plan(|plan| plan.first_prompts())?.concat())
+    }
+
+    /// The calls that a sound change takes.
+    pub fn fewest_calls(&self) -> Result<usize> {
+        Ok(self.with_each_plan(|plan| plan.parts().len())?.iter().sum())
+    }
+
+    fn with_each_plan<T>(&self, act: impl Fn(&Plan) -> T) -> Result<Vec<T>> {
+        let mut results = Vec::new();
         for (change, settings) in &self.changes {
-            let snapshot = Snapshot::take(self.repo, change, &settings.exclude)?;
+            let snapshot = &Snapshot::take(self.repo, change, &settings.exclude)?;
             let policy =
-                &policy(settings, &rules::dismissals_for(self.repo, change, self.job, &mut Vec::new())?, &snapshot);
+                &policy(settings, &rules::dismissals_for(self.repo, change, self.job, &mut Vec::new())?, snapshot);
             let brief = &Brief { settings, job: self.job };
-            let plan = Plan { snapshot: &snapshot, asker: &self.asker, brief, settings, policy, closure: None };
-            prompts.extend((!snapshot.files.is_empty()).then(|| plan.first_prompts()).into_iter().flatten());
+            let plan = Plan { snapshot, asker: &self.asker, brief, settings, policy, closure: None };
+            results.extend((!snapshot.files.is_empty()).then(|| act(&plan)));
         }
-        Ok(prompts)
+        Ok(results)
     }
 
     pub fn run(&self) -> Result<Report> {

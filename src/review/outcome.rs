@@ -39,6 +39,12 @@ impl Outcome {
         self.failures.push(failure);
     }
 
+    pub fn error_of(unanswered: Unanswered) -> Error {
+        let mut outcome = Self::default();
+        outcome.cover(&[], Err(unanswered));
+        outcome.reason().expect("a failure leaves a reason")
+    }
+
     fn leave_unread(&mut self, paths: &[&str], reason: &str) {
         self.coverage.unreviewed.extend(paths.iter().map(|path| Omission::new(path, reason)));
     }

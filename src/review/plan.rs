@@ -76,7 +76,7 @@ impl<'a> Plan<'a> {
     pub fn run(&self, parts: Vec<Part>, open: Vec<Candidate>) -> Outcome {
         let summary = self.summary(&parts, self.limit());
         let read = |(part, open)| self.read(&summary, part, open, self.limit());
-        Outcome::joined(self.asker.bill.in_parallel(share_out(parts, open), read))
+        Outcome::joined(crate::parallel::map(self.asker.bill.jobs, share_out(parts, open), read))
     }
 
     /// Reviews a part, in smaller ones if the provider says that it is too long.

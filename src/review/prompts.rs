@@ -19,5 +19,6 @@ prompts! {
     LOOKUPS = "lookups",
     CLOSURE = "closure",
     RECHECK = "recheck",
+    GRADE = "grade",
     DISMISSED = "dismissed",
 }

@@ -295,7 +295,7 @@ fn a_global_install_runs_the_same_hooks_of_a_repository_and_reviews_once() {
     repo.adversary("install").exits(0).says(".git/hooks");
     assert_eq!((work("c"), server.seen().len()), (log.clone(), 2));
     repo.adversary("uninstall --global --hook pre-push").exits(0);
-    assert_eq!((work("d"), server.seen().len()), (log, 6));
+    assert_eq!((work("d"), server.seen().len()), (log, 3));
     repo.script(".git/hooks/commit-msg", "exit 1");
     repo.run("git commit --allow-empty -m refused").exits(1);
 }

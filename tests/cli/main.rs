@@ -1,6 +1,7 @@
 //! Drives the real binary, through real git, against scripted models.
 #![cfg(unix)]
 
+mod calibrate;
 mod checks;
 mod closure;
 mod config;

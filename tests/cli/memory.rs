@@ -37,13 +37,13 @@ fn a_failure_is_forgotten_and_the_run_resumes() {
 #[test]
 fn a_large_change_asks_again_only_for_the_part_that_changed() {
     let (repo, server) = gated();
-    (0..40).for_each(|n| repo.write(&format!("pkg{}/m{n}.py", n % 3), module(&format!("m{n}"), 12_000)));
+    (0..40).for_each(|n| repo.write(&format!("pkg{}/m{n}.py", n % 3), module(&format!("m{n}"), 11_000)));
     repo.adversary("").exits(0);
     assert!(server.new_calls() > 5);
     for n in [0, 17, 38] {
         repo.write(
             &format!("pkg{}/m{n}.py", n % 3),
-            format!("def added_{n}():\n    pass\n{}", module(&format!("m{n}"), 12_000)),
+            format!("def added_{n}():\n    pass\n{}", module(&format!("m{n}"), 11_000)),
         );
         repo.adversary("").exits(0);
         assert_eq!(server.new_calls(), 1);
