@@ -32,6 +32,8 @@ pub type Id = gix::ObjectId;
 
 /// No file larger than this is read.
 pub const FILE_LIMIT: u64 = 100 << 20;
+/// Neighbouring files often share a chain of deltas, which would otherwise be unpacked again for each.
+const DELTA_CACHE: usize = 8 << 20;
 
 pub struct Repo {
     /// Keeps the objects that we make in memory.
@@ -98,7 +100,9 @@ fn discover(trust: Option<gix::sec::Trust>) -> gix::Result<gix::Repository> {
             "core.useReplaceRefs=false",
         ])
     });
-    Ok(opened?.to_thread_local().with_object_memory())
+    let mut gix = opened?.to_thread_local();
+    gix.objects.set_pack_cache(|| Box::new(gix::odb::pack::cache::lru::MemoryCappedHashmap::new(DELTA_CACHE)));
+    Ok(gix.with_object_memory())
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> Error {

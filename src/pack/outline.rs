@@ -1,7 +1,9 @@
 //! The structure of source in any language, guessed from indentation and a few common keywords.
 
 use crate::snapshot::Lines;
+use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 /// No search for a block's start or end goes further than this many lines.
 const REACH: usize = 1000;
@@ -120,7 +122,9 @@ pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 /// Whether a word could be a name worth searching for.
 pub fn is_name(word: &str) -> bool {
-    (3..100).contains(&word.len()) && ![DEFINING, BINDING, CONTROL, PLAIN].iter().any(|list| list.contains(&word))
+    static KEYWORDS: LazyLock<HashSet<&str>> =
+        LazyLock::new(|| HashSet::from_iter([DEFINING, BINDING, CONTROL, PLAIN].concat()));
+    (3..100).contains(&word.len()) && !KEYWORDS.contains(word)
 }
 
 pub fn is_comment(line: &str) -> bool {
@@ -131,7 +135,9 @@ pub fn is_comment(line: &str) -> bool {
 /// Whether a line is a comment, or follows the opening of a block comment that is not closed yet.
 pub fn is_in_comment(lines: &Lines, index: usize) -> bool {
     let before = lines.span(index.saturating_sub(60)..index).as_bytes();
-    let opened = memchr::memmem::rfind(before, b"/*").filter(|at| *at == 0 || before[at - 1].is_ascii_whitespace());
+    // Only a search for one byte is vectorised backwards.
+    let opened = memchr::memrchr_iter(b'/', before).find(|at| before[*at..].starts_with(b"/*"));
+    let opened = opened.filter(|at| *at == 0 || before[at - 1].is_ascii_whitespace());
     is_comment(lines.get(index)) || opened.is_some_and(|at| memchr::memmem::find(&before[at..], b"*/").is_none())
 }
 

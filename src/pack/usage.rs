@@ -5,11 +5,11 @@ use super::part::Part;
 use crate::gate::Side;
 use crate::snapshot::{Lines, Snapshot, names};
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 /// How much of the repository is searched for one part. A file counts for at least the cost of opening it.
-const SEARCHED_BYTES: usize = 1 << 20;
+const SEARCHED_BYTES: usize = 512 << 10;
 const OPENING_COST: usize = 6000;
 /// The files to search are picked from so many of the nearest.
 const LISTED_FILES: usize = 1500;
@@ -87,7 +87,7 @@ pub fn changed_names<'a>(file: &'a crate::snapshot::File, hunks: &[crate::git::H
 }
 
 fn names_in<'a>(part: &Part<'a>) -> Vec<(&'a str, Name)> {
-    let mut found = BTreeMap::<_, Name>::new();
+    let mut found = HashMap::<_, Name>::new();
     for piece in &part.pieces {
         let file = piece.file;
         // A test's names count for little beside those of the code, and the words of prose for nothing.
@@ -107,6 +107,7 @@ fn names_in<'a>(part: &Part<'a>) -> Vec<(&'a str, Name)> {
                 for line in text.span(lines.clone()).lines().filter(|line| !outline::is_comment(line)) {
                     let line = [" // ", " /* ", "  # "]
                         .iter()
+                        .filter(|mark| line.contains(*mark))
                         .find_map(|mark| line.split_once(mark))
                         .map_or(line, |(code, _)| code);
                     // Between quotes, only a lone word is likely to be a key.
@@ -128,7 +129,9 @@ fn names_in<'a>(part: &Part<'a>) -> Vec<(&'a str, Name)> {
         }
     }
     let mut found: Vec<_> = found.into_iter().collect();
-    found.sort_by(|(_, a), (_, b)| (b.changed + b.weight()).total_cmp(&(a.changed + a.weight())));
+    found.sort_by(|(one, a), (other, b)| {
+        (b.changed + b.weight()).total_cmp(&(a.changed + a.weight())).then_with(|| one.cmp(other))
+    });
     found.truncate(MOST_NAMES);
     found
 }
@@ -162,16 +165,18 @@ fn sources(snapshot: &Snapshot, part: &Part) -> impl Iterator<Item = Source> {
     listed.sort_by_key(|(distance, _)| *distance);
 
     let mut spent = 0;
-    let others = listed.into_iter().map_while(move |(distance, file)| {
+    let read = listed.into_iter().map_while(|(distance, file)| {
         (spent < SEARCHED_BYTES).then(|| {
             let text = snapshot.peek(&file, SEARCHED_FILE);
             spent += text.as_ref().map_or(0, String::len).max(OPENING_COST);
-            Some(Source {
-                path: file.path,
-                text: Lines::new(text?).into(),
-                nearness: 0.8 / (1.0 + distance as f64 / 4.0),
-            })
+            Some((distance, file.path, text?))
         })
+    });
+    // All are read first: small allocations between reads keep glibc from reusing each loose object's zlib state.
+    let others = read.flatten().collect::<Vec<_>>().into_iter().map(|(distance, path, text)| Source {
+        path,
+        text: Lines::new(text).into(),
+        nearness: 0.8 / (1.0 + distance as f64 / 4.0),
     });
     let nearness = |path| if names::is_test(path) || names::is_prose(path) { 0.2 } else { 1.0 };
     part.pieces
@@ -181,7 +186,7 @@ fn sources(snapshot: &Snapshot, part: &Part) -> impl Iterator<Item = Source> {
             text: piece.file.new.clone(),
             nearness: nearness(&piece.file.delta.path),
         })
-        .chain(others.flatten())
+        .chain(others)
 }
 
 pub fn search(snapshot: &Snapshot, part: &Part) -> Found {
@@ -216,7 +221,8 @@ fn uses_of(names: &[(&str, Name)], sources: &[Source], own: usize) -> Vec<Use> {
         return Vec::new();
     }
     let mut builder = AhoCorasick::builder();
-    builder.match_kind(MatchKind::LeftmostLongest).kind(Some(AhoCorasickKind::DFA));
+    // Names start with letters that are everywhere in code, so a prefilter only adds work.
+    builder.match_kind(MatchKind::LeftmostLongest).kind(Some(AhoCorasickKind::DFA)).prefilter(false);
     let searcher = builder.build(names.iter().map(|(name, _)| name)).expect("a few short names");
     // For each name: the sources and lines of its definitions, and of its other uses.
     let mut places: Vec<[Vec<(usize, usize)>; 2]> = names.iter().map(|_| Default::default()).collect();
