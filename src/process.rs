@@ -193,7 +193,7 @@ fn live() -> MutexGuard<'static, Live> {
 }
 
 /// Holds the lock to the end, so that no other thread starts a program or reports on a killed one.
-fn interrupted() {
+pub fn interrupted() {
     let live = live();
     for &leader in &live.groups {
         system::kill_group(leader);

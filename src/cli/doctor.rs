@@ -6,6 +6,7 @@ use crate::config::{Hook, Origin, Settings};
 use crate::error::Result;
 use crate::git::Repo;
 use crate::ground::secrets::Masker;
+use crate::hook::early;
 use crate::hook::setup::{Setup, Status};
 use crate::provider::{self, Failure, Kind, Provider, Request};
 use crate::store::Store;
@@ -95,6 +96,11 @@ fn hooks(setup: &Setup) -> Vec<Line> {
     let mut lines: Vec<_> = Hook::ALL.iter().map(describe).collect();
     if lines.iter().all(|(mark, _)| *mark != Mark::Good) {
         lines.push((Mark::Problem, "no hook runs a review; run `git adversary install`".into()));
+    }
+    match setup.status(early::HOOK) {
+        Status::Fires(how) => lines.push((Mark::Good, format!("{} starts early reviews {how}", early::HOOK))),
+        Status::Broken(why) => lines.push((Mark::Problem, format!("{} won't start early reviews: {why}", early::HOOK))),
+        Status::Absent(_) => {}
     }
     for variable in ["ADVERSARY_SKIP", crate::process::ACTIVE].into_iter().filter(|name| hook::is_set(name)) {
         lines.push((Mark::Problem, format!("{variable} is set, so the hooks review nothing; unset it")));

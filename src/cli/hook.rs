@@ -5,16 +5,24 @@ use super::warn;
 use crate::config::{Hook, OnUnreviewable, Settings};
 use crate::error::Result;
 use crate::gate::Verdict;
-use crate::git::Repo;
-use crate::hook::input;
+use crate::git::{Repo, Target};
+use crate::hook::{early, input};
 use crate::report::{Progress, Report};
 use crate::review::{Job, Review};
+use crate::words::words;
+
+words! {
+    enum Name { PreCommit = "pre-commit", PrePush = "pre-push", PostIndexChange = "post-index-change" }
+}
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// pre-commit or pre-push
-    name: Hook,
+    /// pre-commit, pre-push, or post-index-change for early review
+    name: Name,
+    /// Be the background process of an early review, for the git process with this id
+    #[arg(long, hide = true)]
+    after: Option<u32>,
     /// What git passes to the hook
     #[arg(value_name = "ARGUMENTS")]
     from_git: Vec<std::ffi::OsString>,
@@ -23,12 +31,22 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<u8> {
+    match (args.name, args.after) {
+        (Name::PreCommit, _) => guard(Hook::PreCommit, &args),
+        (Name::PrePush, _) => guard(Hook::PrePush, &args),
+        (Name::PostIndexChange, Some(git)) => early::work(git, args.options.job(Target::Staged)?).map(|()| 0),
+        (Name::PostIndexChange, None) if is_set(crate::process::ACTIVE) || is_set("ADVERSARY_SKIP") => Ok(0),
+        (Name::PostIndexChange, None) => early::trigger().map(|()| 0),
+    }
+}
+
+fn guard(hook: Hook, args: &Args) -> Result<u8> {
     // Read first, even to skip: a hook manager fails when its pipe is left unread.
-    let target = input::target(args.name, !args.from_git.is_empty());
+    let target = input::target(hook, !args.from_git.is_empty());
     if is_set(crate::process::ACTIVE) {
         return Ok(0);
     }
-    let action = args.name.action();
+    let action = hook.action();
     if is_set("ADVERSARY_SKIP") {
         warn(&format!("git-adversary: ADVERSARY_SKIP is set, so this {action} is NOT reviewed\n"));
         return Ok(0);
@@ -37,11 +55,14 @@ pub fn run(args: Args) -> Result<u8> {
         warn("git-adversary: no list of pushed refs came, so what HEAD has and no remote does is reviewed\n");
         input::unpushed_head()
     });
-    let job = Job { hook: Some(args.name), ..args.options.job(target)? };
+    let job = Job { hook: Some(hook), ..args.options.job(target)? };
     // Until the change is captured, nothing says which version of the repository's config may be believed.
     let mut only_warns = Settings::load(None, &job.flags)?.on_unreviewable == OnUnreviewable::Warn;
     let progress = Progress::default();
     let reviewed = Repo::open().and_then(|repo| {
+        if matches!(job.target, Target::Staged) {
+            early::yield_to_commit(&repo);
+        }
         let review = Review::prepare(&repo, &job, &progress)?;
         only_warns = review.only_warns();
         review.run()

@@ -5,9 +5,9 @@ use super::review::SettingFlags;
 use crate::config::{Hook, Settings};
 use crate::error::{Error, Result};
 use crate::git::Repo;
-use crate::hook::global;
 use crate::hook::install::Hooks;
 use crate::hook::setup::{Setup, Status};
+use crate::hook::{early, global};
 use crate::text::harmless;
 use crate::{provider, review};
 
@@ -26,12 +26,28 @@ pub struct Args {
     /// For all of your repositories, through git's core.hooksPath
     #[arg(long)]
     global: bool,
+    /// The hook that starts a review in the background once you have staged a change
+    #[arg(long)]
+    early: bool,
 }
 
 impl Args {
     fn names(&self) -> Vec<&'static str> {
         let chosen = Hook::ALL.iter().filter(|hook| self.hook.is_empty() || self.hook.contains(hook));
-        chosen.map(|hook| hook.word()).collect()
+        chosen.map(|hook| hook.word()).chain(self.early.then_some(early::HOOK)).collect()
+    }
+
+    /// `--early` alone leaves the other hooks. Early review goes with pre-commit, since it serves nothing else.
+    fn names_to_remove(&self, folders: &[&Hooks]) -> Vec<&'static str> {
+        if self.early && self.hook.is_empty() {
+            return vec![early::HOOK];
+        }
+        let mut names = self.names();
+        let is_there = folders.iter().any(|hooks| hooks.ours(early::HOOK).or(hooks.earlier(early::HOOK)).is_some());
+        if is_there && !self.early && names.contains(&Hook::PreCommit.word()) {
+            names.push(early::HOOK);
+        }
+        names
     }
 }
 
@@ -56,7 +72,8 @@ fn install_here(names: &[&str]) -> Result<()> {
             say(name, &format!("the hook that was there goes first, from {}", earlier.display()))?;
         }
     }
-    print_destinations(&ladder)
+    print_destinations(&ladder)?;
+    print_early(names, &settings)
 }
 
 fn install_globally(names: &[&str]) -> Result<()> {
@@ -69,7 +86,16 @@ fn install_globally(names: &[&str]) -> Result<()> {
     global::switch_on(&hooks)?;
     names.iter().try_for_each(|name| install_one(&hooks, name))?;
     print(GLOBAL_LIMITS)?;
-    print_destinations(&ladder)
+    print_destinations(&ladder)?;
+    print_early(names, &settings)
+}
+
+fn print_early(names: &[&str], settings: &Settings) -> Result<()> {
+    if !names.contains(&early::HOOK) {
+        return Ok(());
+    }
+    let most = settings.early_per_hour;
+    print(&format!("What you stage is sent before you commit it, in up to {most} reviews an hour (early_per_hour).\n"))
 }
 
 fn install_one(hooks: &Hooks, name: &str) -> Result<()> {
@@ -90,12 +116,13 @@ fn print_destinations(ladder: &[provider::Provider]) -> Result<()> {
 }
 
 pub fn uninstall(args: &Args) -> Result<u8> {
-    if args.global { uninstall_globally(&args.names()) } else { uninstall_here(&args.names()) }.map(|()| 0)
+    if args.global { uninstall_globally(args) } else { uninstall_here(args) }.map(|()| 0)
 }
 
-fn uninstall_here(names: &[&str]) -> Result<()> {
+fn uninstall_here(args: &Args) -> Result<()> {
     let setup = Setup::of(&Repo::open()?)?;
     let folders: Vec<_> = setup.is_private().then_some(&setup.hooks).into_iter().chain(&setup.hidden).collect();
+    let names = &args.names_to_remove(&folders);
     remove(&folders, names)?;
     for name in names {
         if let Status::Fires(how) = setup.status(name) {
@@ -105,9 +132,9 @@ fn uninstall_here(names: &[&str]) -> Result<()> {
     Ok(())
 }
 
-fn uninstall_globally(names: &[&str]) -> Result<()> {
+fn uninstall_globally(args: &Args) -> Result<()> {
     let hooks = global::hooks()?;
-    remove(&[&hooks], names)?;
+    remove(&[&hooks], &args.names_to_remove(&[&hooks]))?;
     let kept = global::switch_off(&hooks)?;
     kept.iter().try_for_each(|path| say("kept", &format!("{} is not ours, and no longer runs", path.display())))
 }

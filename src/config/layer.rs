@@ -131,6 +131,7 @@ fn keys() -> Vec<String> {
 const PLAIN_WORDS: &[(&str, &str)] = &[
     ("a nonzero u32", "a whole number above 0"),
     ("a nonzero usize", "a whole number above 0"),
+    ("expected usize", "expected a whole number"),
     ("expected u32", "expected a whole number"),
     ("expected a sequence", "expected text or a list"),
     ("type: sequence", "type: list"),

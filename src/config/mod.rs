@@ -20,8 +20,9 @@ use std::path::PathBuf;
 
 pub const FILE_NAME: &str = ".adversary.yaml";
 
-/// The keys that decide where code is sent, which a repository can't set.
-const PERSONAL: &[&str] = &["provider", "model", "base_url", "command", "relay_dir", "window", "author_family"];
+/// The keys that decide where and how often code is sent, which a repository can't set.
+const PERSONAL: &[&str] =
+    &["provider", "model", "base_url", "command", "relay_dir", "window", "author_family", "early_per_hour"];
 
 words! {
     pub enum Depth { Quick = "quick", Standard = "standard" }
@@ -54,6 +55,7 @@ pub struct Settings {
     pub relay_dir: Option<PathBuf>,
     pub window: Option<NonZeroUsize>,
     pub author_family: Option<Family>,
+    pub early_per_hour: usize,
 
     pub depth: Depth,
     pub fail_on: Severity,
@@ -98,6 +100,7 @@ impl Default for Settings {
             relay_dir: None,
             window: None,
             author_family: None,
+            early_per_hour: 20,
             depth: Depth::Standard,
             fail_on: Severity::Medium,
             hooks: BTreeMap::new(),

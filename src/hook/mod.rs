@@ -1,5 +1,6 @@
 //! Being a git hook: getting installed, and learning what git is about to do.
 
+pub mod early;
 pub mod global;
 pub mod input;
 pub mod install;

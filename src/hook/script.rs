@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 const TEMPLATE: &str = include_str!("../../hooks/hook.sh");
+const EARLY_TEMPLATE: &str = include_str!("../../hooks/early.sh");
 const MARK: &str = "# git-adversary hook, version ";
 /// A hook may be a large compiled program, of which the start says enough.
 const READ_LIMIT: usize = 1 << 20;
@@ -21,7 +22,8 @@ pub struct Script {
 impl Script {
     /// `earlier` leads from the hooks folder to the hook that runs first, if it exists.
     pub fn new(name: &str, earlier: &str) -> Self {
-        let (before, after) = TEMPLATE.split_once("@BINARY@").expect("the template names the binary");
+        let template = if name == super::early::HOOK { EARLY_TEMPLATE } else { TEMPLATE };
+        let (before, after) = template.split_once("@BINARY@").expect("the template names the binary");
         Self { before: before.replace("@NAME@", name), after: after.replace("@EARLIER@", &shell_words::quote(earlier)) }
     }
 

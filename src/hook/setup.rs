@@ -1,9 +1,9 @@
 //! How one repository's hooks are set up: which folder git reads, who keeps it, and what really runs.
 
-use super::global;
 use super::install::{Hooks, conflict};
 use super::manager::{self, Manager};
 use super::script::{self, is_executable, is_ours};
+use super::{early, global};
 use crate::error::Result;
 use crate::git::{Repo, config};
 use std::path::{Path, PathBuf};
@@ -84,6 +84,10 @@ impl Setup {
     /// Refuses, with the lines to add, where the hook is not ours to write.
     pub fn check_install(&self, name: &str) -> Result<()> {
         let folder = &self.hooks.folder;
+        if name == early::HOOK && (self.manager(name).is_some() || !self.is_private()) {
+            return Err(conflict(format!("the hooks in {} are not ours to write", folder.display()))
+                .hint(format!("For early review, have a {name} hook there run `git-adversary hook {name}`.")));
+        }
         if let Some(manager) = self.manager(name) {
             let cause = conflict(format!("{manager} manages the hooks here"));
             return Err(match manager.lists_us(&self.root, name) {

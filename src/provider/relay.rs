@@ -2,7 +2,7 @@
 
 use super::{Answer, Failure, REPLY_LIMIT, Request, Usage};
 use crate::text;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
@@ -37,7 +37,7 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
 
 /// Whoever watches the folder never sees half a prompt.
 fn write(folder: &Path, path: &Path, content: &str) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
+    crate::store::make_private_folder(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
     file.write_all(content.as_bytes())?;
     file.persist(path)?;

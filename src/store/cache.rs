@@ -1,6 +1,6 @@
 //! What is remembered only to save work. It is bounded, and whatever can't be read or written is a miss.
 
-use super::{Store, VERSION, replace};
+use super::{Store, VERSION, make_private_folder, replace};
 use crate::text;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -20,6 +20,7 @@ pub enum Shelf {
     Verdicts,
     Open,
     Reports,
+    Early,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -40,7 +41,7 @@ pub struct Turn {
 impl Store {
     /// `key` is a SHA-256 in hex.
     fn entry_name(shelf: Shelf, key: &str) -> String {
-        let shelf = ["replies", "verdicts", "open", "reports"][shelf as usize];
+        let shelf = ["replies", "verdicts", "open", "reports", "early"][shelf as usize];
         format!("{shelf}/{}/{key}.json", &key[..1])
     }
 
@@ -56,8 +57,8 @@ impl Store {
         let write = || {
             let content = &serde_json::value::to_raw_value(content).ok()?;
             let entry = Entry { version: VERSION, sum: text::digest([key, content.get()]), content };
-            self.make_folder(path.parent()?).ok()?;
-            replace(&path, &serde_json::to_vec(&entry).ok()?, false).ok()
+            make_private_folder(path.parent()?).ok()?;
+            replace(&path, &tempfile::Builder::new(), &serde_json::to_vec(&entry).ok()?, false).ok()
         };
         if write().is_some() {
             evict_around(&path);
@@ -71,16 +72,29 @@ impl Store {
     /// Waits while another process computes this entry, so that it is paid for once.
     pub fn take_turn<G>(&self, shelf: Shelf, key: &str, deadline: Instant, waiting: impl Fn() -> G) -> Option<Turn> {
         let name = Self::entry_name(shelf, key) + ".lock";
-        let (file, mut shown) = (self.open_for_append(&name).ok()?, None);
-        while let Err(refusal) = file.try_lock() {
-            if !matches!(refusal, fs::TryLockError::WouldBlock) || Instant::now() >= deadline {
-                return None;
+        let mut shown = None;
+        loop {
+            // A turn ends by removing its file, and a lock on a removed file keeps nobody out.
+            let file = self.open_for_append(&name).ok()?;
+            match file.try_lock() {
+                Ok(()) if !is_removed(&file) => return Some(Turn { path: self.folder.join(name), _file: file }),
+                Ok(()) | Err(fs::TryLockError::WouldBlock) if Instant::now() < deadline => {}
+                _ => return None,
             }
             shown.get_or_insert_with(&waiting);
             std::thread::sleep(Duration::from_millis(15));
         }
-        Some(Turn { path: self.folder.join(name), _file: file })
     }
+}
+
+#[cfg(unix)]
+fn is_removed(file: &File) -> bool {
+    file.metadata().is_ok_and(|facts| std::os::unix::fs::MetadataExt::nlink(&facts) == 0)
+}
+
+#[cfg(not(unix))]
+fn is_removed(_: &File) -> bool {
+    false
 }
 
 impl Drop for Turn {

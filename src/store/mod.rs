@@ -2,6 +2,7 @@
 
 mod cache;
 pub mod dismissals;
+pub mod early;
 mod reports;
 pub mod trust;
 pub mod usage;
@@ -63,19 +64,20 @@ impl Store {
 
     fn open_for_append(&self, name: &str) -> Result<File> {
         let path = self.folder.join(name);
-        self.make_folder(path.parent().unwrap_or(&self.folder))?;
+        let folder = path.parent().unwrap_or(&self.folder);
+        make_private_folder(folder).map_err(Error::io("make", folder))?;
         let mut options = File::options();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         options.read(true).append(true).create(true).open(&path).map_err(Error::io("open", &path))
     }
+}
 
-    fn make_folder(&self, folder: &Path) -> Result<()> {
-        let mut builder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(folder).map_err(Error::io("make", folder))
-    }
+pub fn make_private_folder(folder: &Path) -> std::io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
 }
 
 fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
@@ -98,15 +100,20 @@ fn parse<T: DeserializeOwned>(bytes: &[u8], name: &str) -> Result<T> {
     serde_json::from_str(&text).map_err(damaged)
 }
 
+/// Called under the lock, so the draft can have one name, and those that kills leave never pile up.
 /// `durable` also survives a power cut, and takes some milliseconds for it.
 fn write(path: &Path, content: &impl Serialize, durable: bool) -> Result<()> {
     let text = format!("{:#}\n", serde_json::json!(Versioned { version: VERSION, content }));
-    replace(path, text.as_bytes(), durable).map_err(Error::io("write", path))
+    let draft = path.with_added_extension("draft");
+    let _ = fs::remove_file(&draft);
+    let mut naming = tempfile::Builder::new();
+    naming.prefix(draft.file_name().unwrap_or_default()).rand_bytes(0);
+    replace(path, &naming, text.as_bytes(), durable).map_err(Error::io("write", path))
 }
 
 /// A reader finds the old file or the new one, never half of either.
-fn replace(path: &Path, bytes: &[u8], durable: bool) -> std::io::Result<()> {
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+fn replace(path: &Path, naming: &tempfile::Builder, bytes: &[u8], durable: bool) -> std::io::Result<()> {
+    let mut file = naming.tempfile_in(path.parent().unwrap_or(path))?;
     file.write_all(bytes)?;
     if durable {
         file.as_file().sync_all()?;

@@ -1,0 +1,62 @@
+//! What the processes of early review tell each other, and their hourly count.
+
+use super::cache::Turn;
+use super::{Shelf, Store};
+use crate::text;
+use std::time::{Instant, UNIX_EPOCH};
+
+const HOUR: u64 = 3600;
+
+/// What is noted for each worktree.
+#[derive(Clone, Copy)]
+pub enum Latest {
+    /// The process that the last write of the index started.
+    Write,
+    /// The last change that settled or went to a commit.
+    Change,
+}
+
+/// The right to run this clone's one early review.
+pub struct Slot<'a> {
+    store: &'a Store,
+    /// When the others of the last hour started.
+    others: Vec<u64>,
+    _turn: Turn,
+}
+
+impl Store {
+    fn latest_key(&self, what: Latest) -> String {
+        text::digest([["write", "change"][what as usize], &self.worktree])
+    }
+
+    pub fn latest(&self, what: Latest) -> Option<String> {
+        self.recall(Shelf::Early, &self.latest_key(what))
+    }
+
+    pub fn set_latest(&self, what: Latest, value: &str) {
+        self.remember(Shelf::Early, &self.latest_key(what), &value);
+    }
+
+    /// Waits for any early review under way. The new one counts from its start, since a cancelled call is billed too.
+    pub fn early_slot(&self, per_hour: usize, deadline: Instant) -> Option<Slot<'_>> {
+        let turn = self.take_turn(Shelf::Early, &starts_key(), deadline, || ())?;
+        let now = UNIX_EPOCH.elapsed().ok()?.as_secs();
+        let mut others: Vec<u64> = self.recall(Shelf::Early, &starts_key()).unwrap_or_default();
+        others.retain(|start| start.abs_diff(now) < HOUR);
+        (others.len() < per_hour).then(|| {
+            self.remember(Shelf::Early, &starts_key(), &[&others[..], &[now]].concat());
+            Slot { store: self, others, _turn: turn }
+        })
+    }
+}
+
+impl Slot<'_> {
+    /// Takes a review that cost nothing out of the count.
+    pub fn give_back(self) {
+        self.store.remember(Shelf::Early, &starts_key(), &self.others);
+    }
+}
+
+fn starts_key() -> String {
+    text::digest(["starts"])
+}
