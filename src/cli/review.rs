@@ -80,7 +80,7 @@ pub struct Options {
 /// The flags that override a setting of the same name.
 #[derive(clap::Args, serde::Serialize, Default)]
 pub struct SettingFlags {
-    /// quick or standard (the default)
+    /// quick, standard (the default) or deep
     #[arg(long, help_heading = "Review")]
     depth: Option<Depth>,
     /// Block from low, medium (the default), high or critical

@@ -25,7 +25,7 @@ const PERSONAL: &[&str] =
     &["provider", "model", "base_url", "command", "relay_dir", "window", "author_family", "early_per_hour"];
 
 words! {
-    pub enum Depth { Quick = "quick", Standard = "standard" }
+    pub enum Depth { Quick = "quick", Standard = "standard", Deep = "deep" }
 }
 
 words! {
@@ -69,6 +69,7 @@ pub struct Settings {
     pub exclude: Globs,
     pub criteria: List,
     pub path_criteria: PathCriteria,
+    pub angles: Vec<Angle>,
     #[serde(deserialize_with = "check::list")]
     pub checks: Vec<Check>,
     pub setup: Option<String>,
@@ -87,6 +88,14 @@ pub struct PerHook {
     depth: Option<Depth>,
     #[serde(alias = "fail-on")]
     fail_on: Option<Severity>,
+}
+
+/// A point of view for one finder of a deep review.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Angle {
+    pub title: String,
+    pub brief: String,
 }
 
 impl Default for Settings {
@@ -113,6 +122,7 @@ impl Default for Settings {
             exclude: Globs::default(),
             criteria: List::default(),
             path_criteria: PathCriteria::default(),
+            angles: Vec::new(),
             checks: Vec::new(),
             setup: None,
             origins: BTreeMap::new(),

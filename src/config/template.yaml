@@ -2,7 +2,7 @@
 # The provider and model are yours, not the repository's: see `git adversary doctor`.
 version: 1
 
-# quick: one call. standard: a second reviewer must uphold whatever blocks.
+# quick: one call. standard: a second reviewer must uphold whatever blocks. deep: many readers.
 #depth: standard
 
 # The lowest severity that blocks: low, medium, high or critical.

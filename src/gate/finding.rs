@@ -55,6 +55,17 @@ pub struct Claim {
     pub recommendation: String,
 }
 
+/// What happened to a claim between its finder and the gate.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    /// The finder's severity, where the refuter's is lower.
+    pub downgraded_from: Option<Severity>,
+    /// Other findings with the same root cause.
+    pub merged: Vec<Claim>,
+    /// The run that showed the failure.
+    pub reproduced: Option<Exhibit>,
+}
+
 /// What stands behind a candidate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -82,6 +93,8 @@ pub struct Candidate {
     pub found_by: Vec<String>,
     pub checked_by: Vec<String>,
     pub reason: Option<String>,
+    #[serde(flatten)]
+    pub record: Record,
     /// It blocked an earlier attempt.
     pub still_open: bool,
     /// It is new in a closure round, and outside that round's scope or too late for it.
@@ -104,10 +117,16 @@ impl Candidate {
             found_by: vec![finder.into()],
             checked_by: Vec::new(),
             reason: None,
+            record: Record::default(),
             still_open: false,
             late: false,
             dismissed: None,
         }
+    }
+
+    pub fn rule(&mut self, ruling: Ruling, severity: Severity, reason: &str) {
+        self.record.downgraded_from = Some(self.claim.severity).filter(|claimed| *claimed > severity);
+        (self.standing, self.claim.severity, self.reason) = (Standing::Ruled(ruling), severity, Some(reason.into()));
     }
 
     pub fn path(&self) -> Option<&str> {
@@ -141,6 +160,12 @@ pub struct Finding {
     pub found_by: Vec<String>,
     pub checked_by: Vec<String>,
     pub ruling_reason: Option<String>,
+    #[serde(flatten)]
+    pub record: Record,
+    /// Whether the change caused it. Null unless that was ruled on, or ground truth found it.
+    pub introduced: Option<bool>,
+    /// The commit that was reviewed, or the one that uncommitted work stands on.
+    pub commit: Option<String>,
     /// No reviewer could settle it.
     pub needs_person: bool,
     /// It blocked an earlier attempt, and still does.
@@ -151,4 +176,14 @@ impl Finding {
     pub fn is_critical_block(&self) -> bool {
         self.status == Status::Blocking && self.claim.severity == Severity::Critical
     }
+}
+
+/// What a tool gave.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Exhibit {
+    /// The path under which it can be quoted.
+    pub name: String,
+    pub tool: String,
+    pub command: String,
+    pub output: String,
 }

@@ -5,7 +5,7 @@ mod finding;
 pub mod quote;
 
 pub use dismissal::{Dismissal, set_aside};
-pub use finding::{Candidate, Claim, Confidence, Evidence, Finding, Ruling, Severity, Side, Standing, Status};
+pub use finding::{Candidate, Claim, Confidence, Evidence, Exhibit, Finding, Ruling, Severity, Side, Standing, Status};
 
 use crate::text;
 use crate::words::words;
@@ -107,6 +107,13 @@ fn finding(candidate: Candidate, policy: &Policy) -> Finding {
         line: place.map(|place| place.line),
         end_line: place.map(|place| place.line.saturating_add(candidate.excerpt.len().saturating_sub(1))),
         needs_person: matches!(candidate.standing, Standing::Unruled | Standing::Ruled(Ruling::Unsure)),
+        introduced: match candidate.standing {
+            Standing::Ground | Standing::Fixed | Standing::Ruled(Ruling::Upheld) => Some(true),
+            Standing::Ruled(Ruling::PreExisting) => Some(false),
+            _ => None,
+        },
+        commit: None,
+        record: candidate.record,
         id: candidate.id,
         claim: candidate.claim,
         excerpt: candidate.excerpt,

@@ -85,6 +85,8 @@ pub struct Manifest {
     /// Earlier calls whose replies were used again, at no cost.
     pub remembered: Vec<Call>,
     pub checks: Vec<CheckRun>,
+    /// What became of each angle of a deep review.
+    pub angles: Vec<AngleRun>,
     pub notes: Vec<String>,
     pub seconds: f64,
 }
@@ -103,6 +105,7 @@ impl Default for Manifest {
             calls: Vec::new(),
             remembered: Vec::new(),
             checks: Vec::new(),
+            angles: Vec::new(),
             notes: Vec::new(),
             seconds: 0.0,
         }
@@ -130,6 +133,17 @@ words! {
 pub struct CheckRun {
     pub run: String,
     pub state: CheckState,
+    pub reason: Option<String>,
+}
+
+words! {
+    pub enum AngleState { Ran = "ran", RuledOut = "ruled-out", Cut = "cut", Unfinished = "unfinished" }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct AngleRun {
+    pub title: String,
+    pub state: AngleState,
     pub reason: Option<String>,
 }
 

@@ -1,7 +1,7 @@
 //! The report as text. Everything from a repository or a model is made harmless on its way in.
 
-use super::{Call, CheckState, Independence, Omission, Report};
-use crate::config::Hook;
+use super::{AngleState, Call, CheckState, Independence, Omission, Report};
+use crate::config::{Depth, Hook};
 use crate::error::Error;
 use crate::gate::{Finding, Side, Status, Verdict};
 use crate::text::{self, count, harmless, one_line};
@@ -31,7 +31,8 @@ pub fn render(report: &Report, view: View) -> String {
         .findings
         .iter()
         .partition(|found| found.status <= Status::Advisory && report.verdict != Verdict::Pending);
-    blocks.extend(shown.into_iter().map(finding));
+    let is_deep = report.manifest.depth == Some(Depth::Deep);
+    blocks.extend(shown.into_iter().map(|one| finding(one, is_deep)));
 
     let mut remarks: Vec<_> = set_aside.into_iter().map(brief).collect();
     for (label, texts) in
@@ -42,6 +43,15 @@ pub fn render(report: &Report, view: View) -> String {
     for check in report.manifest.checks.iter().filter(|check| check.state == CheckState::NotRun) {
         let reason = one_line(check.reason.as_deref().unwrap_or_default(), 200);
         remarks.push(format!("{BOLD}check not run:{BOLD:#} {} ({reason})", one_line(&check.run, 80)));
+    }
+    for angle in report
+        .manifest
+        .angles
+        .iter()
+        .filter(|angle| angle.state != AngleState::Ran && report.verdict != Verdict::Pending)
+    {
+        let reason = angle.reason.as_ref().map(|reason| format!(" ({})", one_line(reason, 200))).unwrap_or_default();
+        remarks.push(format!("{BOLD}angle {}:{BOLD:#} {}{reason}", angle.state, one_line(&angle.title, 60)));
     }
     let most = if view.verbose { usize::MAX } else { LISTED_PATHS };
     let reason = report.reason.as_ref().and_then(|reason| reason.message.lines().next());
@@ -154,7 +164,7 @@ fn place(finding: &Finding) -> Option<String> {
 }
 
 /// A finding in the manner of a compiler's error.
-fn finding(finding: &Finding) -> String {
+fn finding(finding: &Finding, with_history: bool) -> String {
     let claim = &finding.claim;
     let (style, status) = match finding.status {
         Status::Blocking => (RED, if finding.still_open { "still open, " } else { "" }.to_owned()),
@@ -181,12 +191,16 @@ fn finding(finding: &Finding) -> String {
         lines.push(format!("{} {indent}{style}{}{style:#}", gutter(""), "^".repeat(marked.width())));
     }
 
+    let history = with_history.then(|| history(finding));
     let unsettled = finding.ruling_reason.as_deref().unwrap_or("no refuter ruled on it");
     let notes = [
         ("why", Some(claim.claim.as_str())),
         ("fails", claim.reproduction.as_deref()),
         ("fix", Some(claim.recommendation.as_str())),
         ("needs a person", finding.needs_person.then_some(unsettled)),
+        ("reproduced by", finding.record.reproduced.as_ref().map(|run| run.command.as_str())),
+        ("which gave", finding.record.reproduced.as_ref().map(|run| run.output.as_str())),
+        ("history", history.as_deref()),
     ];
     for (label, note) in notes {
         if let Some(note) = note.filter(|note| !note.trim().is_empty()) {
@@ -194,6 +208,19 @@ fn finding(finding: &Finding) -> String {
         }
     }
     lines.join("\n")
+}
+
+fn history(finding: &Finding) -> String {
+    let mut checkers = finding.checked_by.clone();
+    checkers.dedup();
+    let facts = [
+        Some(format!("found by {}", finding.found_by.join(", "))),
+        (!checkers.is_empty()).then(|| format!("checked by {}", checkers.join(", "))),
+        finding.commit.as_ref().map(|commit| format!("at {}", commit.get(..10).unwrap_or(commit))),
+        finding.record.downgraded_from.map(|severity| format!("downgraded from {severity}")),
+        finding.introduced.map(|is_new| if is_new { "introduced by this change" } else { "there before it" }.into()),
+    ];
+    facts.into_iter().flatten().collect::<Vec<_>>().join("; ")
 }
 
 /// One finding with all of its evidence and its whole ruling.
@@ -208,14 +235,13 @@ pub fn in_full(found: &Finding) -> String {
         format!("{}:{} ({}): {}", harmless(&place.path), place.line, place.side, whole(&place.quote))
     };
     facts.extend(claim.evidence.iter().map(|place| ("evidence", quoted(place))));
-    facts
-        .extend([("found by", whole(&found.found_by.join(", "))), ("checked by", whole(&found.checked_by.join(", ")))]);
+    facts.extend(found.record.merged.iter().map(|other| ("also found", whole(&other.claim))));
     facts.extend(found.ruling_reason.as_deref().map(|reason| ("ruling", whole(reason))));
     let lines = facts
         .iter()
         .filter(|(_, fact)| !fact.is_empty())
         .map(|(label, fact)| format!("{BOLD}{label}:{BOLD:#} {fact}\n"));
-    format!("{}\n\n{}", finding(found), lines.collect::<String>())
+    format!("{}\n\n{}", finding(found, true), lines.collect::<String>())
 }
 
 /// A finding that was set aside, on one line.

@@ -1,10 +1,11 @@
 //! The only way to a model. It owns lookups, remembered replies, retries, the provider ladder, the deadline and the bill.
 
 use super::bill::Bill;
-use super::lookup::Lookups;
+use super::lookup::{Lookups, Tool};
 use super::reply::{self, Reply, Turn};
 use super::unwrap::unwrap;
 use crate::error::Error;
+use crate::gate::Exhibit;
 use crate::pack::{self, Prompt};
 use crate::provider::{self, Failure, Kind, Provider, Request, Usage};
 use crate::report::{Call, Progress};
@@ -22,6 +23,8 @@ const ROUND_BYTES: usize = 40_000;
 
 pub struct Asker<'a> {
     pub ladder: Vec<Provider>,
+    /// The place of a provider whose family is neither the first one's nor an author's.
+    pub outsider: Option<usize>,
     pub deadline: Instant,
     pub bill: Bill,
     pub store: Store,
@@ -50,6 +53,19 @@ pub struct Question<'a, R> {
     pub snapshot: &'a Snapshot<'a>,
     /// How many times it may ask for lookups.
     pub rounds: usize,
+    pub terms: Terms<'a>,
+}
+
+/// What only some questions need.
+#[derive(Clone, Copy, Default)]
+pub struct Terms<'a> {
+    pub tools: &'a [&'a dyn Tool],
+    /// So many of the run's calls are kept for later stages.
+    pub leave: usize,
+    /// Other calls start with the same material, so a vendor's cache is worth its price.
+    pub repeated: bool,
+    /// It goes first to a model of another family than the usual one, if there is one.
+    pub outsider: bool,
 }
 
 pub struct Answered<R> {
@@ -58,6 +74,7 @@ pub struct Answered<R> {
     pub by: String,
     /// The answers to its lookups, fenced.
     pub looked_up: String,
+    pub exhibits: Vec<Exhibit>,
 }
 
 #[derive(Clone, Debug)]
@@ -94,14 +111,14 @@ impl<R> Round<'_, R> {
 impl<'a, R: Reply> Question<'a, R> {
     fn round(&'a self, lookups: &Lookups) -> Round<'a, R> {
         let task = format!("{}{}{}", lookups.answers, self.prompt.task, lookups.guide());
-        let schema = reply::schema::<R>(lookups.rounds_left > 0);
+        let schema = reply::schema::<R>(lookups.rounds_left > 0, self.terms.tools);
         Round { question: self, prompt: self.prompt.with_task(task), schema, first: lookups.answers.is_empty() }
     }
 
     /// The first prompt whole, as `relay` would write it.
     pub fn preview(&'a self) -> String {
         let Round { prompt: Prompt { summary, material, task }, schema, .. } =
-            self.round(&Lookups::new(self.snapshot, self.rounds));
+            self.round(&Lookups::new(self.snapshot, self.rounds, self.terms.tools));
         let (shared, schema) = (&(summary + &material), &schema);
         Request { system: pack::SYSTEM, shared, rest: &task, reuse: false, schema, deadline: Instant::now() }.whole()
     }
@@ -114,55 +131,62 @@ impl Asker<'_> {
     }
 
     pub fn ask<R: Reply>(&self, question: &Question<R>) -> Result<Answered<R>, Unanswered> {
-        let mut lookups = Lookups::new(question.snapshot, question.rounds);
-        let mut paid = Vec::new();
+        let mut lookups = Lookups::new(question.snapshot, question.rounds, question.terms.tools);
+        let mut keys = Vec::new();
         loop {
             let round = question.round(&lookups);
-            let (turn, call) = match self.recall(&round) {
+            let (turn, call, key) = match self.recall(&round) {
                 Some(remembered) => remembered,
                 None => {
                     let (turn, call, provider) = self.climb(&round)?;
+                    let key = round.key(provider);
                     // The relay folder is that provider's memory, and its owner may correct a reply.
-                    paid.extend(
-                        (provider.kind() != Kind::Relay)
-                            .then(|| (round.key(provider), serde_json::json!((&turn, &call)))),
-                    );
-                    (turn, call)
+                    if provider.kind() != Kind::Relay {
+                        self.store.remember(Shelf::Replies, &key, &(&turn, &call));
+                    }
+                    (turn, call, key)
                 }
             };
+            keys.push(key);
             let by = label(call.provider, call.model.as_deref());
-            match turn {
+            let asked = match turn {
                 Turn::Reply(reply) => {
-                    // Only now, or a stage that got stuck would get stuck again from memory.
-                    paid.iter().for_each(|(key, entry)| self.store.remember(Shelf::Replies, key, entry));
-                    return Ok(Answered { reply, by, looked_up: lookups.answers });
+                    return Ok(Answered { reply, by, looked_up: lookups.answers, exhibits: lookups.exhibits });
                 }
-                Turn::Lookups { lookups: asked } => {
-                    let room = self.window().saturating_sub(round.prompt.len()) / 2;
-                    lookups.answer(&asked, room.min(ROUND_BYTES)).map_err(|how| {
-                        let stuck =
-                            Error::new("stuck", format!("{by} got stuck at the {} stage: {how}", question.stage));
-                        Unanswered::Failed(stuck.hint("Try again, or use another model."))
-                    })?;
-                }
+                Turn::Lookups { lookups } => lookups,
+            };
+            let room = self.window().saturating_sub(round.prompt.len()) / 2;
+            if let Err(how) = lookups.answer(&asked, room.min(ROUND_BYTES)) {
+                // Or it would get stuck again from memory.
+                keys.iter().for_each(|key| self.store.forget(Shelf::Replies, key));
+                let stuck = Error::new("stuck", format!("{by} got stuck at the {} stage: {how}", question.stage));
+                return Err(Unanswered::Failed(stuck.hint("Try again, or use another model.")));
             }
         }
     }
 
+    /// The places on the ladder, in the order in which they are tried.
+    fn places(&self, terms: Terms) -> impl Iterator<Item = usize> {
+        let first = self.outsider.filter(|_| terms.outsider);
+        first.into_iter().chain((0..self.ladder.len()).filter(move |place| Some(*place) != first))
+    }
+
     /// A fallback's reply counts too, or the same change would be rolled again once the first provider is back.
-    fn recall<R: Reply>(&self, round: &Round<R>) -> Option<(Turn<R>, Call)> {
-        let mut providers = self.ladder.iter().filter(|_| !self.fresh);
-        let (turn, call): (_, Call) =
-            providers.find_map(|provider| self.store.recall(Shelf::Replies, &round.key(provider)))?;
+    fn recall<R: Reply>(&self, round: &Round<R>) -> Option<(Turn<R>, Call, String)> {
+        let mut keys =
+            self.places(round.question.terms).filter(|_| !self.fresh).map(|place| round.key(&self.ladder[place]));
+        let ((turn, call), key): ((_, Call), _) =
+            keys.find_map(|key| Some((self.store.recall(Shelf::Replies, &key)?, key)))?;
         self.ledger().remembered.push(call.clone());
-        Some((turn, call))
+        Some((turn, call, key))
     }
 
     /// Asks each provider in turn until one answers.
     fn climb<R: Reply>(&self, round: &Round<R>) -> Result<(Turn<R>, Call, &Provider), Unanswered> {
         let mut failures = Vec::<Error>::new();
         let mut too_long = false;
-        for (place, provider) in self.ladder.iter().enumerate() {
+        for place in self.places(round.question.terms) {
+            let provider = &self.ladder[place];
             match self.ask_one(place, round) {
                 Ok((turn, call)) => {
                     for failure in failures {
@@ -198,13 +222,16 @@ impl Asker<'_> {
         let mut task = prompt.task.clone();
         let mut corrected = false;
         loop {
-            let mut ticket = self.bill.admit(provider.estimate_usd(prompt.len())).map_err(Unanswered::Failed)?;
+            let mut ticket = self
+                .bill
+                .admit(provider.estimate_usd(prompt.len()), question.terms.leave)
+                .map_err(Unanswered::Failed)?;
             // Most first calls are also the last, and writing to a vendor's cache costs extra.
             let request = Request {
                 system: pack::SYSTEM,
                 shared: &shared,
                 rest: &task,
-                reuse: !first,
+                reuse: !first || question.terms.repeated,
                 schema,
                 deadline: self.deadline,
             };

@@ -4,9 +4,12 @@ use crate::error::{Error, Result};
 use crate::text;
 use std::sync::{Condvar, Mutex};
 
+const MAX_CALLS: usize = 60;
+
 pub struct Bill {
     pub jobs: usize,
-    pub max_calls: usize,
+    /// None for the default, which a plan may raise.
+    chosen_calls: Option<usize>,
     pub budget_usd: Option<f64>,
     state: Mutex<State>,
     settled: Condvar,
@@ -14,6 +17,8 @@ pub struct Bill {
 
 #[derive(Default)]
 struct State {
+    /// What plans have added to the default number of calls.
+    granted: usize,
     started: usize,
     running: usize,
     spent: f64,
@@ -31,19 +36,33 @@ pub struct Ticket<'a> {
 }
 
 impl Bill {
-    pub fn new(jobs: usize, max_calls: usize, budget_usd: Option<f64>) -> Self {
-        Self { jobs, max_calls, budget_usd, state: Mutex::default(), settled: Condvar::new() }
+    pub fn new(jobs: usize, chosen_calls: Option<usize>, budget_usd: Option<f64>) -> Self {
+        Self { jobs, chosen_calls, budget_usd, state: Mutex::default(), settled: Condvar::new() }
     }
 
+    pub fn max_calls(&self) -> usize {
+        self.limit(&self.state.lock().unwrap())
+    }
+
+    fn limit(&self, state: &State) -> usize {
+        self.chosen_calls.unwrap_or(state.granted.max(MAX_CALLS))
+    }
+
+    /// Makes room for a plan's calls, unless the user set the limit.
+    pub fn grant(&self, calls: usize) {
+        self.state.lock().unwrap().granted += calls;
+    }
+
+    /// `leave` calls must remain after this one.
     /// Waits while the running calls could use up the budget, so that it is passed by about one call at most.
-    pub fn admit(&self, estimate: Option<f64>) -> Result<Ticket<'_>> {
+    pub fn admit(&self, estimate: Option<f64>, leave: usize) -> Result<Ticket<'_>> {
         let budget = self.budget_usd.unwrap_or(f64::INFINITY);
         let must_wait = |state: &mut State| {
             state.running >= self.jobs || (state.running > 0 && state.spent + state.reserved >= budget)
         };
         let mut state = self.settled.wait_while(self.state.lock().unwrap(), must_wait).unwrap();
-        if state.started >= self.max_calls {
-            let cause = format!("the limit of {} is used up", text::count(self.max_calls, "call"));
+        if state.started + leave >= self.limit(&state) {
+            let cause = format!("the limit of {} is used up", text::count(self.limit(&state), "call"));
             return Err(
                 Error::new("max-calls", cause).hint("Raise it with --max-calls or `max_calls`, and run this again.")
             );

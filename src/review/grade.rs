@@ -41,7 +41,7 @@ impl Review<'_> {
         let check = &|reply: &Marks| reply::each_once(reply.marks.iter().map(|mark| mark.id.as_str()), findings.len());
         let marks = self
             .asker
-            .ask(&Question { stage: "grade", prompt, check, snapshot, rounds: 0 })
+            .ask(&Question { stage: "grade", prompt, check, snapshot, rounds: 0, terms: Default::default() })
             .map_err(Outcome::error_of)?;
         let names = |index| marks.reply.marks.iter().any(|mark| mark.id == reply::claim_id(index) && mark.names_defect);
         Ok((0..findings.len()).map(names).collect())

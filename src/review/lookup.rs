@@ -1,11 +1,13 @@
 //! Answers a model's lookups from the snapshot: masked, bounded, and never from the disk.
 
-use crate::gate::Side;
+use crate::gate::{Exhibit, Side};
 use crate::pack::{self, listing};
 use crate::snapshot::{OPENED_LIMIT, Snapshot};
 use crate::text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::collections::BTreeMap;
 
 /// A stage that asks for more than this, or for one thing this often, is going nowhere.
 const MOST_LOOKUPS: usize = 60;
@@ -14,6 +16,7 @@ const SEARCHED_BYTES: usize = 64 << 20;
 const MOST_MATCHES: usize = 40;
 const LINES_AROUND: usize = 3;
 const READ_LINES: usize = 400;
+const OUTPUT_BYTES: usize = 16_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Lookup {
@@ -23,6 +26,20 @@ pub struct Lookup {
     from: Option<usize>,
     to: Option<usize>,
     side: Option<Side>,
+    /// The arguments of tools, by their names.
+    #[serde(flatten)]
+    #[schemars(skip)]
+    others: BTreeMap<String, Value>,
+}
+
+/// A further kind of lookup, which only some stages are given. Its output can be cited as evidence.
+pub trait Tool: Sync {
+    /// The field of a lookup that holds its argument.
+    fn name(&self) -> &'static str;
+    /// Tells the model what it does and takes.
+    fn guide(&self) -> String;
+    /// The output, or why there is none. Either is masked and bounded by the caller.
+    fn apply(&self, argument: &str, side: Side) -> Result<String, String>;
 }
 
 /// The lookups of one stage.
@@ -32,11 +49,13 @@ pub struct Lookups<'a> {
     asked: Vec<Lookup>,
     /// All answers so far, fenced.
     pub answers: String,
+    tools: &'a [&'a dyn Tool],
+    pub exhibits: Vec<Exhibit>,
 }
 
 impl<'a> Lookups<'a> {
-    pub fn new(snapshot: &'a Snapshot<'a>, rounds: usize) -> Self {
-        Self { snapshot, rounds_left: rounds, asked: Vec::new(), answers: String::new() }
+    pub fn new(snapshot: &'a Snapshot<'a>, rounds: usize, tools: &'a [&'a dyn Tool]) -> Self {
+        Self { snapshot, tools, exhibits: Vec::new(), rounds_left: rounds, asked: Vec::new(), answers: String::new() }
     }
 
     /// What the model is told about lookups in the next call.
@@ -44,7 +63,21 @@ impl<'a> Lookups<'a> {
         match self.rounds_left {
             0 if self.asked.is_empty() => String::new(),
             0 => "\nNo lookups are left. Give your answer now.\n".into(),
-            left => format!("\n{}You have {} of lookups left.\n", super::prompts::LOOKUPS, text::count(left, "round")),
+            left => {
+                let mut tools: String = self
+                    .tools
+                    .iter()
+                    .map(|tool| format!("A lookup may instead have `{}`. {}\n", tool.name(), tool.guide().trim_end()))
+                    .collect();
+                tools.extend((!tools.is_empty()).then_some(
+                    "Such an answer is shown as a file under `output/`, which you may cite like any other.\n",
+                ));
+                format!(
+                    "\n{}{tools}You have {} of lookups left.\n",
+                    super::prompts::LOOKUPS,
+                    text::count(left, "round")
+                )
+            }
         }
     }
 
@@ -62,13 +95,31 @@ impl<'a> Lookups<'a> {
         let mut round = String::new();
         for (index, lookup) in lookups.iter().enumerate() {
             let repeated = self.asked[..earlier + index].contains(lookup);
-            let (asked, answer) = self.look_up(lookup, repeated);
+            let argument = |tool: &dyn Tool| lookup.others.get(tool.name())?.as_str().filter(|text| !text.is_empty());
+            let (asked, answer) = match self.tools.iter().find_map(|tool| Some((*tool, argument(*tool)?))) {
+                Some((tool, argument)) if !repeated => {
+                    (format!("{} {argument}", tool.name()), self.apply(tool, argument, lookup))
+                }
+                _ => self.look_up(lookup, repeated),
+            };
             let answer = cut(answer, budget / (lookups.len() - index));
             budget = budget.saturating_sub(answer.len());
             round += &format!("--- {} ---\n{}\n\n", text::one_line(&asked, 200), answer.trim_end());
         }
         self.answers += &pack::fence("Answers to lookups", &round);
         Ok(())
+    }
+
+    fn apply(&mut self, tool: &dyn Tool, argument: &str, lookup: &Lookup) -> String {
+        let output = match tool.apply(argument, lookup.side.unwrap_or(Side::New)) {
+            Ok(output) => cut(self.snapshot.mask(&output), OUTPUT_BYTES),
+            Err(refusal) => return self.snapshot.mask(&refusal),
+        };
+        let name = format!("output/{}", &text::digest([tool.name(), argument, &output])[..8]);
+        let lines = self.snapshot.admit(&name, &output);
+        let answer = listing::excerpt(&name, "output", &lines, std::slice::from_ref(&(0..lines.len())));
+        self.exhibits.push(Exhibit { name, tool: tool.name().into(), command: argument.into(), output });
+        answer
     }
 
     /// The lookup in words, and its answer.

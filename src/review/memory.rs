@@ -53,8 +53,17 @@ impl<'a> Memory<'a> {
             return outcome;
         }
         let ladder: Vec<_> = asker.ladder.iter().map(|provider| provider.identity()).collect();
-        let shaping =
-            json!([ladder, settings.depth, settings.exclude, settings.part_bytes, settings.window, self.job.focus]);
+        let tools: Vec<_> = self.plan.tools.iter().map(|tool| tool.guide()).collect();
+        let shaping = json!([
+            ladder,
+            settings.depth,
+            settings.exclude,
+            settings.part_bytes,
+            settings.window,
+            self.job.focus,
+            settings.angles,
+            tools
+        ]);
         let key = text::digest([&snapshot.hash, &prompts::id(), &self.plan.brief.id(), &shaping.to_string()]);
         let mut open = self.earlier.as_ref().map(|attempt| attempt.open_in(snapshot)).unwrap_or_default();
         if let Some(outcome) = self.recall(&key, &open) {

@@ -3,6 +3,7 @@
 mod ask;
 mod bill;
 mod closure;
+mod deep;
 mod evidence;
 mod grade;
 mod lookup;
@@ -39,7 +40,7 @@ use truth::GroundTruth;
 /// A server may drop a push that has been idle for about 360 seconds.
 const HOOK_TIMEOUT: u32 = 300;
 const TIMEOUT: u32 = 600;
-const MAX_CALLS: usize = 60;
+const DEEP_TIMEOUT: u32 = 1800;
 
 /// What was asked for.
 pub struct Job {
@@ -99,13 +100,26 @@ impl<'a> Review<'a> {
             Some(family) => vec![family],
             None => provider::authors(&commits.map(|commit| commit.message.clone()).collect::<Vec<_>>()),
         };
-        let timeout = settings.timeout.map_or(if job.hook.is_some() { HOOK_TIMEOUT } else { TIMEOUT }, u32::from);
+        let timeout = settings.timeout.map_or(
+            match (job.hook, settings.depth) {
+                (Some(_), _) => HOOK_TIMEOUT,
+                (None, Depth::Deep) => DEEP_TIMEOUT,
+                (None, _) => TIMEOUT,
+            },
+            u32::from,
+        );
+        let ladder = ladder(repo, settings, &authors)?;
+        let is_outsider = |provider: &Provider| {
+            let is_new = |family| Some(family) != ladder[0].family() && !authors.contains(&family);
+            provider.is_available() && provider.family().is_some_and(is_new)
+        };
         let asker = Asker {
-            ladder: ladder(repo, settings, &authors)?,
+            outsider: ladder.iter().position(is_outsider),
+            ladder,
             deadline: started + Duration::from_secs(timeout.into()),
             bill: Bill::new(
                 settings.jobs.get(),
-                settings.max_calls.map_or(MAX_CALLS, usize::from),
+                settings.max_calls.map(usize::from),
                 settings.budget_usd.map(f64::from),
             ),
             store: Store::of(repo),
@@ -128,7 +142,12 @@ impl<'a> Review<'a> {
 
     /// The calls that a sound change takes.
     pub fn fewest_calls(&self) -> Result<usize> {
-        Ok(self.with_each_plan(|plan| plan.parts().len())?.iter().sum())
+        Ok(self
+            .with_each_plan(|plan| {
+                plan.parts().len() * if plan.settings.depth == Depth::Deep { deep::fewest_calls(plan) } else { 1 }
+            })?
+            .iter()
+            .sum())
     }
 
     fn with_each_plan<T>(&self, act: impl Fn(&Plan) -> T) -> Result<Vec<T>> {
@@ -138,7 +157,7 @@ impl<'a> Review<'a> {
             let policy =
                 &policy(settings, &rules::dismissals_for(self.repo, change, self.job, &mut Vec::new())?, snapshot);
             let brief = &Brief { settings, job: self.job };
-            let plan = Plan { snapshot, asker: &self.asker, brief, settings, policy, closure: None };
+            let plan = Plan { snapshot, asker: &self.asker, brief, settings, policy, closure: None, tools: &[] };
             results.extend((!snapshot.files.is_empty()).then(|| act(&plan)));
         }
         Ok(results)
@@ -163,7 +182,11 @@ impl<'a> Review<'a> {
             coverage: outcome.coverage,
             limitations: outcome.limitations,
             questions: outcome.questions,
-            manifest: Manifest { checks: outcome.checks, ..self.manifest(hashes, outcome.notes) },
+            manifest: Manifest {
+                checks: outcome.checks,
+                angles: outcome.angles,
+                ..self.manifest(hashes, outcome.notes)
+            },
             ..Report::default()
         };
         if self.job.recall.is_an_attempt() && self.changes.iter().any(|(change, _)| change.old != change.new) {
@@ -184,7 +207,7 @@ impl<'a> Review<'a> {
         learned.notes.extend(settings.notes.iter().cloned());
         let dismissals = rules::dismissals_for(repo, change, job, &mut learned.notes)?;
         let (brief, policy) = (&Brief { settings, job }, &policy(settings, &dismissals, snapshot));
-        let mut plan = Plan { snapshot, asker, brief, settings, policy, closure: None };
+        let mut plan = Plan { snapshot, asker, brief, settings, policy, closure: None, tools: &[] };
         let is_push = matches!(job.target, Target::Push(_));
         let rest = is_push.then(|| outgoing::unapproved(repo, &plan, change, &dismissals)).transpose()?;
         if let Some((rest, approved)) = &rest {
@@ -215,7 +238,14 @@ impl<'a> Review<'a> {
             .iter()
             .filter(|one| !policy.dismissals.contains(one) && candidates.iter().any(|found| found.id == one.id));
         let policy = Policy { dismissals: policy.dismissals.iter().chain(ground).cloned().collect(), ..*policy };
-        let (verdict, findings) = gate::decide(candidates, learned.extent(), &policy);
+        let (verdict, mut findings) = gate::decide(candidates, learned.extent(), &policy);
+        if !findings.is_empty() {
+            let commit = change.commits.first().map(|tip| tip.id).or(repo.head()?);
+            findings.iter_mut().for_each(|finding| finding.commit = commit.map(|id| id.to_string()));
+        }
+        if settings.depth == Depth::Standard && !plan.snapshot.files.is_empty() {
+            learned.notes.extend(deep::suggestion(plan.snapshot));
+        }
         memory.inspect(|memory| memory.record(&said, verdict == Verdict::NeedsAttention));
         Ok((verdict, findings, learned))
     }

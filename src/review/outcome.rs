@@ -3,7 +3,7 @@
 use super::ask::Unanswered;
 use crate::error::Error;
 use crate::gate::{Candidate, Extent};
-use crate::report::{CheckRun, Coverage, Omission};
+use crate::report::{AngleRun, CheckRun, Coverage, Omission};
 use std::collections::HashSet;
 use std::path::PathBuf;
 
@@ -14,6 +14,7 @@ pub struct Outcome {
     pub limitations: Vec<String>,
     pub questions: Vec<String>,
     pub checks: Vec<CheckRun>,
+    pub angles: Vec<AngleRun>,
     pub notes: Vec<String>,
     pub failures: Vec<Error>,
     /// Relay prompts that wait for a reply.
@@ -63,6 +64,7 @@ impl Outcome {
         self.limitations.extend(other.limitations);
         self.questions.extend(other.questions);
         self.checks.extend(other.checks);
+        self.angles.extend(other.angles);
         self.notes.extend(other.notes);
         self.failures.extend(other.failures);
         self.pending.extend(other.pending);
@@ -76,6 +78,10 @@ impl Outcome {
         reviewed.retain(|path| listed.insert(path.clone()));
         skipped.retain(|omission| listed.insert(omission.path.clone()));
         reviewed.sort();
+        let mut said = HashSet::new();
+        self.angles.retain(|angle| said.insert((angle.title.clone(), angle.state)));
+        self.pending.sort();
+        self.pending.dedup();
         for remarks in [&mut self.limitations, &mut self.questions, &mut self.notes] {
             let mut said = HashSet::new();
             remarks.retain(|remark| !remark.trim().is_empty() && said.insert(remark.clone()));

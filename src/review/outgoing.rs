@@ -60,7 +60,7 @@ pub fn unapproved<'a>(
 
 /// An import would use up the calls and still be stopped, so it is refused before the first.
 pub fn refuse_import(plan: &Plan, parts: &[crate::pack::Part]) -> Option<Outcome> {
-    let most = plan.asker.bill.max_calls;
+    let most = plan.asker.bill.max_calls();
     (parts.len() > most).then(|| {
         let refusal =
             Error::new("too-large", format!("this push needs {} calls, and the limit is {most}", parts.len()))

@@ -1,10 +1,11 @@
 //! The quick and standard plans: find, check the evidence, then refute what could block.
 
-use super::ask::{Answered, Asker, Question, Unanswered};
+use super::ask::{Answered, Asker, Question, Terms, Unanswered};
 use super::closure::Closure;
 use super::evidence::examine;
+use super::lookup::Tool;
 use super::reply::{self, Found, Rechecked, Reply, Rulings, State};
-use super::{Brief, Outcome, prompts};
+use super::{Brief, Outcome, deep, prompts};
 use crate::config::{Depth, Settings};
 use crate::gate::{self, Candidate, Dismissal, Policy, Severity, Standing};
 use crate::pack::{self, Part, Prompt};
@@ -16,6 +17,8 @@ const INSTRUCTION_BYTES: usize = 5000;
 /// A part is not split below this size, however often a provider says that it is too long.
 const SMALLEST_PART: usize = 1000;
 
+type Check<'a, R> = &'a dyn Fn(&R) -> Result<(), String>;
+
 #[derive(Clone, Copy)]
 pub struct Plan<'a> {
     pub snapshot: &'a Snapshot<'a>,
@@ -25,6 +28,8 @@ pub struct Plan<'a> {
     pub policy: &'a Policy,
     /// When set, `snapshot` holds only what changed since an earlier attempt.
     pub closure: Option<&'a Closure>,
+    /// For the stages that test claims.
+    pub tools: &'a [&'a dyn Tool],
 }
 
 impl<'a> Plan<'a> {
@@ -68,34 +73,47 @@ impl<'a> Plan<'a> {
     pub fn first_prompts(&self) -> Vec<String> {
         let parts = self.parts();
         let summary = self.summary(&parts, self.limit());
-        let preview = |prompt| self.question::<Found>("find", &prompt, &|_| Ok(())).preview();
+        let preview =
+            |prompt| if self.is_deep() { deep::preview(self, &prompt) } else { self.preview::<Found>(&prompt) };
         parts.iter().map(|part| preview(self.prompt(&summary, part, &[], self.limit()))).collect()
     }
 
     /// `open` are the findings to recheck.
     pub fn run(&self, parts: Vec<Part>, open: Vec<Candidate>) -> Outcome {
         let summary = self.summary(&parts, self.limit());
-        let read = |(part, open)| self.read(&summary, part, open, self.limit());
+        let whole = parts.len();
+        if self.is_deep() {
+            deep::make_room(self, whole);
+        }
+        let read = |(part, open)| self.read(&summary, part, open, self.limit(), whole);
         Outcome::joined(crate::parallel::map(self.asker.bill.jobs, share_out(parts, open), read))
     }
 
     /// Reviews a part, in smaller ones if the provider says that it is too long.
-    fn read(&self, summary: &str, part: Part, mut open: Vec<Candidate>, limit: usize) -> Outcome {
+    fn read(&self, summary: &str, part: Part, mut open: Vec<Candidate>, limit: usize, parts: usize) -> Outcome {
+        let (prompt, paths) = (self.prompt(summary, &part, &open, limit), part.paths());
         let mut outcome = Outcome::default();
-        let prompt = self.prompt(summary, &part, &open, limit);
-        match self.find(&prompt, &mut open) {
-            Err(Unanswered::TooLong) if limit.min(prompt.material.len()) / 2 >= SMALLEST_PART => {
-                let limit = limit.min(prompt.material.len()) / 2;
-                let smaller = share_out(part.split(limit), open);
+        // Only a first call's failure comes back, since only then is nothing lost by starting again.
+        let begun = match self.is_deep() {
+            true => deep::review(self, &prompt, &paths, parts, &mut outcome),
+            false => self.find(&prompt, &mut open).map(|found| {
+                let finished = self.settle(prompt.clone(), found, &open, &mut outcome);
+                outcome.cover(&paths, finished);
+            }),
+        };
+        let limit = limit.min(prompt.material.len()) / 2;
+        match begun {
+            Err(Unanswered::TooLong) if limit >= SMALLEST_PART => {
+                let smaller = share_out(part.split(limit), std::mem::take(&mut open));
                 let summary = pack::summary(self.snapshot, smaller.len() > 1 || !summary.is_empty(), limit / 8);
-                smaller.into_iter().for_each(|(part, open)| outcome.absorb(self.read(&summary, part, open, limit)));
+                smaller
+                    .into_iter()
+                    .for_each(|(part, open)| outcome.absorb(self.read(&summary, part, open, limit, parts)));
             }
-            found => {
-                let finished = found.and_then(|found| self.settle(prompt, found, &open, &mut outcome));
-                outcome.cover(&part.paths(), finished);
-                outcome.candidates.extend(open);
-            }
+            Err(failure) => outcome.cover(&paths, Err(failure)),
+            Ok(()) => {}
         }
+        outcome.candidates.extend(open);
         outcome
     }
 
@@ -108,7 +126,7 @@ impl<'a> Plan<'a> {
         let prompt = with_claims(prompt, &format!("{}\n{}", prompt.task, prompts::RECHECK), listed);
         let count = open.len();
         let complete = |reply: &Rechecked| reply::each_once(reply.rechecks.iter().map(|one| one.id.as_str()), count);
-        let Answered { reply, by, looked_up } = self.ask("closure", &prompt, &complete)?;
+        let Answered { reply, by, looked_up, exhibits } = self.ask("closure", &prompt, &complete)?;
         for (index, candidate) in open.iter_mut().enumerate() {
             if let Some(recheck) = reply.rechecks.iter().find(|one| one.id == reply::claim_id(index)) {
                 candidate.standing = if recheck.state == State::Fixed { Standing::Fixed } else { candidate.standing };
@@ -116,7 +134,7 @@ impl<'a> Plan<'a> {
                 candidate.checked_by.extend((!candidate.checked_by.contains(&by)).then(|| by.clone()));
             }
         }
-        Ok(Answered { reply: reply.found, by, looked_up })
+        Ok(Answered { reply: reply.found, by, looked_up, exhibits })
     }
 
     /// Takes a finder's reply through the evidence check and the refuter. What was learned before a failure stays.
@@ -127,7 +145,7 @@ impl<'a> Plan<'a> {
         open: &[Candidate],
         outcome: &mut Outcome,
     ) -> Result<(), Unanswered> {
-        let Answered { reply, by, looked_up } = found;
+        let Answered { reply, by, looked_up, .. } = found;
         prompt.material += &looked_up;
         outcome.limitations = reply.limitations;
         outcome.questions = reply.questions;
@@ -151,7 +169,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Gives the finder one chance to correct the quotes of its high and critical findings.
-    fn requote(&self, shown: &Prompt, candidates: &mut [Candidate]) -> Result<(), Unanswered> {
+    pub fn requote(&self, shown: &Prompt, candidates: &mut [Candidate]) -> Result<(), Unanswered> {
         let sound: Vec<_> = unchallenged(candidates).map(|candidate| candidate.id.clone()).collect();
         let grave =
             |found: &&mut Candidate| found.standing == Standing::Misquoted && found.claim.severity >= Severity::High;
@@ -161,14 +179,14 @@ impl<'a> Plan<'a> {
         }
         let listed = misquoted.iter().map(|candidate| json!(candidate.claim)).collect();
         let prompt = with_claims(shown, prompts::REQUOTE, listed);
-        let Answered { reply, by, .. } = self.ask::<Found>("requote", &prompt, &|_| Ok(()))?;
+        let Answered { reply, .. } = self.ask::<Found>("requote", &prompt, &|_| Ok(()))?;
         let in_step = reply.findings.len() == misquoted.len();
         for (index, candidate) in misquoted.into_iter().enumerate() {
             let mut same_title = reply.findings.iter().filter(|again| again.title == candidate.claim.title);
             let only_one = same_title.next().filter(|_| same_title.next().is_none());
             if let Some(again) = only_one.or(reply.findings.get(index).filter(|_| in_step)) {
                 let claim = gate::Claim { evidence: again.evidence.clone(), ..candidate.claim.clone() };
-                let corrected = examine(self.snapshot, vec![claim], &by).remove(0);
+                let corrected = examine(self.snapshot, vec![claim], &candidate.found_by[0]).remove(0);
                 // Another finding's evidence corrects nothing.
                 if !sound.contains(&corrected.id) {
                     *candidate = corrected;
@@ -194,39 +212,48 @@ impl<'a> Plan<'a> {
         for (index, candidate) in claims.into_iter().enumerate() {
             let id = reply::claim_id(index);
             if let Some(ruled) = reply.rulings.iter().find(|ruled| ruled.id == id) {
-                candidate.standing = Standing::Ruled(ruled.ruling);
-                candidate.claim.severity = ruled.severity;
-                candidate.reason = Some(ruled.reason.clone());
+                candidate.rule(ruled.ruling, ruled.severity, &ruled.reason);
                 candidate.checked_by.push(by.clone());
             }
         }
         Ok(())
     }
 
-    fn ask<R: Reply>(
-        &self,
-        stage: &str,
-        prompt: &Prompt,
-        check: &dyn Fn(&R) -> Result<(), String>,
-    ) -> Result<Answered<R>, Unanswered> {
-        self.asker.ask(&self.question(stage, prompt, check))
+    pub fn ask<R: Reply>(&self, stage: &str, prompt: &Prompt, check: Check<R>) -> Result<Answered<R>, Unanswered> {
+        self.ask_on(Terms::default(), stage, prompt, check)
     }
 
-    fn question<'q, R>(
-        &'q self,
-        stage: &'q str,
-        prompt: &'q Prompt,
-        check: &'q dyn Fn(&R) -> Result<(), String>,
-    ) -> Question<'q, R> {
-        let rounds = match self.settings.depth {
+    pub fn ask_on<R: Reply>(
+        &self,
+        terms: Terms,
+        stage: &str,
+        prompt: &Prompt,
+        check: Check<R>,
+    ) -> Result<Answered<R>, Unanswered> {
+        self.asker.ask(&Question { stage, prompt, check, snapshot: self.snapshot, rounds: self.rounds(), terms })
+    }
+
+    /// The prompt as it would be sent.
+    pub fn preview<R: Reply>(&self, prompt: &Prompt) -> String {
+        let (snapshot, rounds, terms) = (self.snapshot, self.rounds(), Terms::default());
+        Question::<R> { stage: "", prompt, check: &|_| Ok(()), snapshot, rounds, terms }.preview()
+    }
+
+    pub fn rounds(&self) -> usize {
+        match self.settings.depth {
             Depth::Quick => 1,
             Depth::Standard => 2,
-        };
-        Question { stage, prompt, check, snapshot: self.snapshot, rounds }
+            Depth::Deep => 3,
+        }
+    }
+
+    /// The first stages of a deep review read the whole change; its closure rounds are ordinary ones.
+    fn is_deep(&self) -> bool {
+        self.settings.depth == Depth::Deep && self.closure.is_none()
     }
 }
 
-fn unchallenged(candidates: &mut [Candidate]) -> impl Iterator<Item = &mut Candidate> {
+pub fn unchallenged(candidates: &mut [Candidate]) -> impl Iterator<Item = &mut Candidate> {
     candidates
         .iter_mut()
         .filter(|candidate| candidate.standing == Standing::Unchallenged && candidate.dismissed.is_none())
@@ -244,7 +271,7 @@ fn share_out(parts: Vec<Part>, open: Vec<Candidate>) -> Vec<(Part, Vec<Candidate
 }
 
 /// A claim as a later reviewer sees it: without the finder's title and advice.
-fn numbered_claim(index: usize, candidate: &Candidate) -> Value {
+pub fn numbered_claim(index: usize, candidate: &Candidate) -> Value {
     let gate::Claim { severity, confidence, category, claim, reproduction, evidence, .. } = &candidate.claim;
     json!({
         "id": reply::claim_id(index), "severity": severity, "confidence": confidence, "category": category,
@@ -252,7 +279,7 @@ fn numbered_claim(index: usize, candidate: &Candidate) -> Value {
     })
 }
 
-fn with_claims(shown: &Prompt, task: &str, claims: Vec<Value>) -> Prompt {
+pub fn with_claims(shown: &Prompt, task: &str, claims: Vec<Value>) -> Prompt {
     let claims = pack::fence("The claims", &format!("{:#}", Value::from(claims)));
     shown.with_task(format!("{task}\n{claims}"))
 }

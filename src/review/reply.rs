@@ -1,6 +1,6 @@
 //! What each stage must answer. The schemas that providers enforce are generated from these types.
 
-use super::lookup::Lookup;
+use super::lookup::{Lookup, Tool};
 use crate::gate::{Claim, Ruling, Severity};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
@@ -108,12 +108,20 @@ pub fn each_once<'a>(ids: impl Iterator<Item = &'a str>, claims: usize) -> Resul
 }
 
 /// A reply's schema, in the subset that every vendor accepts.
-pub fn schema<R: JsonSchema>(with_lookups: bool) -> Value {
+pub fn schema<R: JsonSchema>(with_lookups: bool, tools: &[&dyn Tool]) -> Value {
+    let require_all = |object: &mut Value| {
+        object["required"] = object["properties"].as_object().into_iter().flat_map(|all| all.keys()).cloned().collect();
+    };
     let mut schema = portable_schema::<R>();
     if with_lookups {
-        schema["properties"]["lookups"] = portable_schema::<Vec<Lookup>>();
+        let mut lookups = portable_schema::<Vec<Lookup>>();
+        for tool in tools {
+            lookups["items"]["properties"][tool.name()] = portable_schema::<Option<String>>();
+        }
+        require_all(&mut lookups["items"]);
+        schema["properties"]["lookups"] = lookups;
     }
-    schema["required"] = schema["properties"].as_object().into_iter().flat_map(|all| all.keys()).cloned().collect();
+    require_all(&mut schema);
     schema
 }
 

@@ -132,6 +132,13 @@ impl<'a> Snapshot<'a> {
         Ok(found)
     }
 
+    /// Makes masked text that is in no file quotable, under a made-up path.
+    pub fn admit(&self, path: &str, text: &str) -> Arc<Lines> {
+        let lines = Arc::new(Lines::new(text.into()));
+        self.opened.lock().unwrap().extend(Side::ALL.iter().map(|side| ((*side, path.to_owned()), lines.clone())));
+        lines
+    }
+
     /// Text from elsewhere, with every secret masked.
     pub fn mask(&self, text: &str) -> String {
         self.masker.mask("", text)

@@ -6,6 +6,7 @@ mod checks;
 mod closure;
 mod config;
 mod content;
+mod deep;
 mod doctor;
 mod early;
 mod gate;
