@@ -6,7 +6,10 @@ mod closure;
 mod deep;
 mod evidence;
 mod grade;
+mod job;
+mod judge;
 mod lookup;
+mod manifest;
 mod memory;
 mod outcome;
 mod outgoing;
@@ -17,6 +20,7 @@ mod rules;
 mod truth;
 mod unwrap;
 
+pub use job::{Job, Recall};
 pub use rules::current_settings;
 
 use crate::config::{Depth, Hook, Layer, OnUnreviewable, Settings};
@@ -33,7 +37,7 @@ use bill::Bill;
 use memory::Memory;
 use outcome::Outcome;
 use plan::Plan;
-use rules::Brief;
+use rules::{Brief, policy};
 use std::time::{Duration, Instant};
 use truth::GroundTruth;
 
@@ -41,39 +45,6 @@ use truth::GroundTruth;
 const HOOK_TIMEOUT: u32 = 300;
 const TIMEOUT: u32 = 600;
 const DEEP_TIMEOUT: u32 = 1800;
-
-/// What was asked for.
-pub struct Job {
-    pub target: Target,
-    pub hook: Option<Hook>,
-    pub flags: Layer,
-    pub focus: Option<String>,
-    /// The text of `--criteria`.
-    pub criteria: Option<String>,
-    pub recall: Recall,
-}
-
-/// How a review uses and feeds what is remembered.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Recall {
-    All,
-    /// Asks anew, and remembers the answers.
-    Fresh,
-    /// For a measurement, which is no attempt at a change: it only reuses replies.
-    Replies,
-    /// Ahead of a commit, unseen. It leaves the models' answers ready, and nothing else.
-    Early,
-}
-
-impl Recall {
-    fn follows_attempts(self) -> bool {
-        matches!(self, Self::All | Self::Early)
-    }
-
-    fn is_an_attempt(self) -> bool {
-        matches!(self, Self::All | Self::Fresh)
-    }
-}
 
 pub struct Review<'a> {
     repo: &'a Repo,
@@ -198,106 +169,8 @@ impl<'a> Review<'a> {
         }
         Ok(report)
     }
-
-    /// Takes one of the changes through ground truth, the models and the gate.
-    fn judge(&self, place: usize, snapshot: &Snapshot) -> Result<(Verdict, Vec<Finding>, Outcome)> {
-        let (Self { repo, job, asker, .. }, (change, settings)) = (self, &self.changes[place]);
-        let truth = GroundTruth { repo, job, change, snapshot };
-        let mut learned = truth.in_content()?;
-        learned.notes.extend(settings.notes.iter().cloned());
-        let dismissals = rules::dismissals_for(repo, change, job, &mut learned.notes)?;
-        let (brief, policy) = (&Brief { settings, job }, &policy(settings, &dismissals, snapshot));
-        let mut plan = Plan { snapshot, asker, brief, settings, policy, closure: None, tools: &[] };
-        let is_push = matches!(job.target, Target::Push(_));
-        let rest = is_push.then(|| outgoing::unapproved(repo, &plan, change, &dismissals)).transpose()?;
-        if let Some((rest, approved)) = &rest {
-            plan.snapshot = rest;
-            learned.absorb(approved.clone());
-        }
-        let memory = (!plan.snapshot.files.is_empty()).then(|| Memory::of(&plan, job, change, place));
-        let whole_review = || {
-            let parts = plan.parts();
-            is_push
-                .then(|| outgoing::refuse_import(&plan, &parts))
-                .flatten()
-                .unwrap_or_else(|| plan.run(parts, Vec::new()))
-        };
-        // Checks and the model take about as long as each other, so neither waits.
-        let (said, checked) = std::thread::scope(|scope| {
-            let due = job.recall.is_an_attempt() && !settings.checks.is_empty();
-            let checks = due.then(|| scope.spawn(|| truth.checks(settings, asker.deadline, asker.progress)));
-            let said = memory.as_ref().map(|memory| memory.consult(whole_review)).unwrap_or_default();
-            (said, checks.map(|checks| checks.join().unwrap()))
-        });
-        learned.absorb(said.clone());
-        learned.absorb(checked.transpose()?.unwrap_or_default());
-        truth.confirm_unchanged(&mut learned)?;
-        let candidates = std::mem::take(&mut learned.candidates);
-        // Ground truth is known by its id alone, also where a later commit of a push took it out.
-        let ground = dismissals
-            .iter()
-            .filter(|one| !policy.dismissals.contains(one) && candidates.iter().any(|found| found.id == one.id));
-        let policy = Policy { dismissals: policy.dismissals.iter().chain(ground).cloned().collect(), ..*policy };
-        let (verdict, mut findings) = gate::decide(candidates, learned.extent(), &policy);
-        if !findings.is_empty() {
-            let commit = change.commits.first().map(|tip| tip.id).or(repo.head()?);
-            findings.iter_mut().for_each(|finding| finding.commit = commit.map(|id| id.to_string()));
-        }
-        if settings.depth == Depth::Standard && !plan.snapshot.files.is_empty() {
-            learned.notes.extend(deep::suggestion(plan.snapshot));
-        }
-        memory.inspect(|memory| memory.record(&said, verdict == Verdict::NeedsAttention));
-        Ok((verdict, findings, learned))
-    }
-
-    fn manifest(&self, mut hashes: Vec<String>, mut notes: Vec<String>) -> Manifest {
-        let settings = &self.changes[0].1;
-        let ledger = self.asker.ledger.lock().unwrap();
-        notes.extend(ledger.notes.iter().cloned());
-        Manifest {
-            target: Some(self.job.target.label()),
-            artifact: if hashes.len() == 1 { hashes.pop() } else { Some(text::digest(hashes)) },
-            depth: Some(settings.depth),
-            fail_on: Some(settings.fail_on),
-            independence: independence(
-                settings.depth,
-                &self.authors,
-                &[&ledger.calls[..], &ledger.remembered].concat(),
-            ),
-            author_families: self.authors.clone(),
-            calls: ledger.calls.clone(),
-            remembered: ledger.remembered.clone(),
-            notes,
-            seconds: report::seconds(self.started.elapsed()),
-            ..Manifest::default()
-        }
-    }
 }
 
 pub fn ladder(repo: &Repo, settings: &Settings, authors: &[Family]) -> Result<Vec<Provider>> {
     provider::ladder(&settings.provider_options(Some(repo)), authors).map_err(|cause| Error::new("config", cause))
-}
-
-/// A dismissal holds as long as the code that it quotes is there.
-fn policy(settings: &Settings, dismissals: &[Dismissal], snapshot: &Snapshot) -> Policy {
-    let holds = |one: &&Dismissal| {
-        let file = snapshot.changed(&one.path).map(|file| file.side(one.side));
-        let lines = one.code.iter().map(|line| text::squeeze(line.trim_end_matches('…')));
-        file.map(|file| text::squeeze(file.text()))
-            .is_none_or(|text| lines.into_iter().all(|line| text.contains(&line)))
-    };
-    Policy { fail_on: settings.fail_on, dismissals: dismissals.iter().filter(holds).cloned().collect() }
-}
-
-fn independence(depth: Depth, authors: &[Family], calls: &[Call]) -> Independence {
-    let shares_family = |call: &Call| call.family.is_some_and(|family| authors.contains(&family));
-    // No model is of the family `human`, whatever else is unknown about it.
-    let differs = |call: &Call| authors == [Family::Human] || (call.family.is_some() && !authors.is_empty());
-    if depth == Depth::Quick || calls.iter().any(shares_family) {
-        Independence::Reduced
-    } else if !calls.is_empty() && calls.iter().all(differs) {
-        Independence::Full
-    } else {
-        Independence::Unknown
-    }
 }

@@ -2,7 +2,7 @@
 
 use super::ask::Unanswered;
 use super::plan::Plan;
-use super::{Outcome, memory, policy};
+use super::{Outcome, memory, rules::policy};
 use crate::error::{Error, Result};
 use crate::gate::Dismissal;
 use crate::git::{Change, Repo};

@@ -43,6 +43,17 @@ pub fn dismissals_for(repo: &Repo, change: &Change, job: &Job, notes: &mut Vec<S
     Ok(all)
 }
 
+/// A dismissal holds as long as the code that it quotes is there.
+pub fn policy(settings: &Settings, dismissals: &[Dismissal], snapshot: &Snapshot) -> Policy {
+    let holds = |one: &&Dismissal| {
+        let file = snapshot.changed(&one.path).map(|file| file.side(one.side));
+        let lines = one.code.iter().map(|line| text::squeeze(line.trim_end_matches('…')));
+        file.map(|file| text::squeeze(file.text()))
+            .is_none_or(|text| lines.into_iter().all(|line| text.contains(&line)))
+    };
+    Policy { fail_on: settings.fail_on, dismissals: dismissals.iter().filter(holds).cloned().collect() }
+}
+
 fn unloosened(repo: &Repo, change: &Change, job: &Job) -> Result<Settings> {
     if repo.find(change.old, FILE_NAME)? == repo.find(change.new, FILE_NAME)? {
         let tip = change.commits.first().map(|tip| tip.id);

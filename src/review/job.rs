@@ -1,0 +1,36 @@
+//! What was asked for.
+
+use crate::config::{Hook, Layer};
+use crate::git::Target;
+
+pub struct Job {
+    pub target: Target,
+    pub hook: Option<Hook>,
+    pub flags: Layer,
+    pub focus: Option<String>,
+    /// The text of `--criteria`.
+    pub criteria: Option<String>,
+    pub recall: Recall,
+}
+
+/// How a review uses and feeds what is remembered.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Recall {
+    All,
+    /// Asks anew, and remembers the answers.
+    Fresh,
+    /// For a measurement, which is no attempt at a change: it only reuses replies.
+    Replies,
+    /// Ahead of a commit, unseen. It leaves the models' answers ready, and nothing else.
+    Early,
+}
+
+impl Recall {
+    pub(super) fn follows_attempts(self) -> bool {
+        matches!(self, Self::All | Self::Early)
+    }
+
+    pub(super) fn is_an_attempt(self) -> bool {
+        matches!(self, Self::All | Self::Fresh)
+    }
+}
