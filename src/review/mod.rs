@@ -23,23 +23,20 @@ mod unwrap;
 pub use job::{Job, Recall};
 pub use rules::current_settings;
 
-use crate::config::{Depth, Hook, Layer, OnUnreviewable, Settings};
+use crate::config::{Depth, OnUnreviewable, Settings};
 use crate::error::{Error, Result};
-use crate::gate::{self, Dismissal, Finding, Policy, Verdict};
-use crate::git::{Change, Repo, Target};
+use crate::gate::{self, Verdict};
+use crate::git::{Change, Repo};
 use crate::provider::{self, Family, Provider};
-use crate::report::{self, Call, Independence, Manifest, Progress, Report};
+use crate::report::{Manifest, Progress, Report};
 use crate::snapshot::Snapshot;
 use crate::store::Store;
-use crate::text;
 use ask::Asker;
 use bill::Bill;
-use memory::Memory;
 use outcome::Outcome;
 use plan::Plan;
 use rules::{Brief, policy};
 use std::time::{Duration, Instant};
-use truth::GroundTruth;
 
 /// A server may drop a push that has been idle for about 360 seconds.
 const HOOK_TIMEOUT: u32 = 300;

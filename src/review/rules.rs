@@ -3,11 +3,12 @@
 use super::Job;
 use crate::config::{FILE_NAME, Layer, Origin, Settings};
 use crate::error::Result;
-use crate::gate::Dismissal;
+use crate::gate::{Dismissal, Policy};
 use crate::git::{Change, Id, Repo, Target};
-use crate::pack;
+use crate::snapshot::Snapshot;
 use crate::store::Store;
 use crate::store::dismissals::{self, SHARED_FILE};
+use crate::{pack, text};
 
 /// The settings for work that is about no change.
 pub fn current_settings(repo: &Repo, flags: &Layer) -> Result<Settings> {
