@@ -29,7 +29,7 @@ pub struct Calibration {
 impl Calibration {
     fn job(&self, case: &Case, flags: &Layer) -> Job {
         let (target, flags, criteria) = (Target::Commit(case.commit.clone()), flags.clone(), self.criteria.clone());
-        Job { target, hook: None, flags, focus: None, criteria, recall: Recall::Replies }
+        Job { target, hook: None, flags, focus: None, criteria, recall: Recall::Replies, run: false }
     }
 
     /// git is run in the current folder, so repositories take their turns.

@@ -26,6 +26,9 @@ pub struct Args {
     target: TargetArgs,
     #[command(flatten)]
     options: Options,
+    /// Let reviewers run scripts on the change, in a sandbox
+    #[arg(long, help_heading = "Review")]
+    run: bool,
     /// Print the first prompts, and call no model
     #[arg(long, help_heading = "Output")]
     prompt_only: bool,
@@ -123,6 +126,7 @@ impl Options {
             focus: None,
             criteria,
             recall: if self.fresh { Recall::Fresh } else { Recall::All },
+            run: false,
         })
     }
 
@@ -142,7 +146,7 @@ pub fn run(args: Args) -> Result<u8> {
     let TargetArgs { staged, base, range, commit, .. } = args.target;
     let committed = base.map(Target::Base).or(range.map(Target::Range)).or(commit.map(Target::Commit));
     let target = committed.unwrap_or(if staged { Target::Staged } else { Target::Worktree });
-    let job = Job { focus: args.focus, ..args.options.job(target)? };
+    let job = Job { focus: args.focus, run: args.run, ..args.options.job(target)? };
     let (repo, progress) = (Repo::open()?, Progress::default());
     let review = Review::prepare(&repo, &job, &progress)?;
     if args.prompt_only {

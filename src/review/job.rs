@@ -11,6 +11,8 @@ pub struct Job {
     /// The text of `--criteria`.
     pub criteria: Option<String>,
     pub recall: Recall,
+    /// `--run`: the code under review may be run.
+    pub run: bool,
 }
 
 /// How a review uses and feeds what is remembered.
