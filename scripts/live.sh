@@ -3,7 +3,7 @@
 #
 #   scripts/live.sh [FILTER]    only the tests whose name starts with live::FILTER
 #
-# Needs Linux, unshare, ip, Python, npm, Node 20 or later, and what scripts/local-model.sh needs.
+# Needs Linux, unshare, ip, bubblewrap, Python, npm, Node 20 or later, and what scripts/local-model.sh needs.
 # The programs and a small model (about 2 GB) are installed once, under target/live-tools,
 # the programs at pinned versions. The tests then run in a network namespace that has only
 # loopback, so no program can reach its vendor.

@@ -14,6 +14,7 @@ mod process;
 mod provider;
 mod report;
 mod review;
+mod sandbox;
 mod snapshot;
 mod store;
 mod text;

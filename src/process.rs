@@ -63,6 +63,16 @@ pub enum Stopped {
     TooMuch,
 }
 
+impl std::fmt::Display for Stopped {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Start(cause) => cause.fmt(out),
+            Self::Late => out.write_str("it ran out of time"),
+            Self::TooMuch => out.write_str("it printed too much"),
+        }
+    }
+}
+
 enum Event {
     /// Bytes from the stream with this index: stdout, then stderr.
     Output(usize, Vec<u8>),
@@ -173,9 +183,27 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        let _ = std::fs::remove_dir_all(&self.0);
+        remove(&self.0);
         live().folders.retain(|folder| *folder != self.0);
     }
+}
+
+/// A killed program may write for a moment longer, and may have left folders that can't be written to.
+fn remove(folder: &Path) {
+    for _ in 0..50 {
+        match std::fs::remove_dir_all(folder).map_err(|cause| cause.kind()) {
+            Ok(()) | Err(io::ErrorKind::NotFound) => return,
+            Err(_) => unlock(folder),
+        }
+        thread::sleep(Duration::from_millis(20));
+    }
+}
+
+fn unlock(folder: &Path) {
+    #[cfg(unix)]
+    let _ = std::fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())).for_each(|inner| unlock(&inner.path()));
 }
 
 /// What an interrupt has to clear away. The terminal's Ctrl-C doesn't reach a child in its own group.
@@ -199,7 +227,7 @@ pub fn interrupted() {
         system::kill_group(leader);
     }
     for folder in &live.folders {
-        let _ = std::fs::remove_dir_all(folder);
+        remove(folder);
     }
     std::process::exit(130);
 }

@@ -184,6 +184,7 @@ pub struct Exhibit {
     /// The path under which it can be quoted.
     pub name: String,
     pub tool: String,
+    pub side: Side,
     pub command: String,
     pub output: String,
 }

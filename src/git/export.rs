@@ -1,4 +1,4 @@
-//! Writes a tree's files into a folder, for checks to run in.
+//! Writes a tree's files into a folder, for checks and scripts to run in.
 
 use super::{Id, Mode, Repo};
 use crate::error::{Error, Result};
@@ -7,33 +7,38 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Component, Path};
 
+/// Given a file's path and content, what to write, if anything.
+type Filter<'a> = &'a dyn Fn(&str, Vec<u8>) -> Option<Vec<u8>>;
+
 impl Repo {
     /// Whether the tracked files of the working tree are exactly this tree.
     pub fn is_checked_out(&self, tree: Id) -> Result<bool> {
         Ok(self.staged_tree().is_ok_and(|staged| staged == tree) && self.unstaged()?.tracked.is_empty())
     }
 
-    pub fn export(&self, tree: Id, folder: &Path) -> Result<()> {
+    pub fn export(&self, tree: Id, folder: &Path, filter: Filter) -> Result<()> {
         self.prefetch(self.differences(self.empty_tree(), tree)?.into_iter().filter_map(|delta| delta.new));
-        self.write_folder(tree, folder)
+        self.write_folder(tree, folder, "", filter)
     }
 
     /// Nothing is ever opened that exists already, so no link in the tree can lead a write outside.
-    fn write_folder(&self, tree: Id, folder: &Path) -> Result<()> {
+    fn write_folder(&self, tree: Id, folder: &Path, prefix: &str, filter: Filter) -> Result<()> {
         for entry in self.entries(tree)?.iter() {
             let name = entry.name.to_path_lossy();
             let plain = matches!(name.components().collect::<Vec<_>>()[..], [Component::Normal(_)]);
             if !plain || entry.name.eq_ignore_ascii_case(b".git") {
                 return Err(Error::new("git", format!("the tree holds the unsafe name {name:?}")));
             }
-            let path = folder.join(name);
+            let (path, inner) = (folder.join(name), format!("{prefix}{}", entry.name));
             match entry.object.mode {
                 Mode::Folder | Mode::Submodule => fs::create_dir(&path),
-                mode => write_file(&path, &self.read(entry.object.id)?, mode),
+                mode => {
+                    filter(&inner, self.read(entry.object.id)?).map_or(Ok(()), |kept| write_file(&path, &kept, mode))
+                }
             }
             .map_err(Error::io("write", &path))?;
             if entry.object.mode == Mode::Folder {
-                self.write_folder(entry.object.id, &path)?;
+                self.write_folder(entry.object.id, &path, &format!("{inner}/"), filter)?;
             }
         }
         Ok(())

@@ -67,7 +67,7 @@ fn detected(options: &Options, authors: &[Family]) -> Vec<Choice<'static>> {
     let present = |(kind, sign): &(Kind, Sign)| {
         let why = match sign {
             Sign::Key(name) => variable(name).map(|_| format!("{name} is set")),
-            Sign::Program(name) => program(name, options).map(|_| format!("{name} is on PATH")),
+            Sign::Program(name) => program(name, options.repository.as_deref()).map(|_| format!("{name} is on PATH")),
         };
         Some(Choice { kind: *kind, model: None, why: why? })
     };
@@ -85,7 +85,7 @@ fn set_up(Choice { kind, model, why }: Choice, options: &Options) -> Result<Prov
     let model = model.or(models::default_model(kind));
     let agent = |name| {
         let missing = || format!("`{name}` is not on PATH outside the repository; install it or name another provider");
-        program(name, options).map(Route::Agent).ok_or_else(missing)
+        program(name, options.repository.as_deref()).map(Route::Agent).ok_or_else(missing)
     };
     let api = |api: &'static http::Api, endpoint: Result<Endpoint, String>| Ok(Route::Http(api, endpoint?));
     let route = match kind {
@@ -118,8 +118,8 @@ fn set_up(Choice { kind, model, why }: Choice, options: &Options) -> Result<Prov
 }
 
 /// The first `name` on PATH that the repository under review can't have supplied.
-fn program(name: &str, options: &Options) -> Option<PathBuf> {
-    let repository = options.repository.as_deref().and_then(|path| path.canonicalize().ok());
+pub fn program(name: &str, repository: Option<&Path>) -> Option<PathBuf> {
+    let repository = repository.and_then(|path| path.canonicalize().ok());
     let is_outside = |path: &Path| {
         path.canonicalize().is_ok_and(|real| !repository.as_ref().is_some_and(|root| real.starts_with(root)))
     };

@@ -12,7 +12,7 @@ mod ollama;
 mod openai;
 mod relay;
 
-pub use detect::{WAYS, authors, ladder};
+pub use detect::{WAYS, authors, ladder, program};
 pub use endpoint::keys;
 
 use crate::words::words;

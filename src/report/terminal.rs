@@ -107,6 +107,7 @@ fn headline(report: &Report) -> String {
         counts.extend((!omitted.is_empty()).then(|| format!("{} {what}", count(omitted.len(), "file"))));
     }
     match manifest.checks.iter().filter(|check| check.state == CheckState::Passed).count() {
+        0 if manifest.checks.iter().any(|check| check.state == CheckState::Failed) => {}
         0 => counts.extend((verdict == Verdict::Approve).then(|| "no checks ran".into())),
         passed => counts.push(format!("{} passed", count(passed, "check"))),
     }

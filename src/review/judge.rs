@@ -19,7 +19,9 @@ impl Review<'_> {
         learned.notes.extend(settings.notes.iter().cloned());
         let dismissals = rules::dismissals_for(repo, change, job, &mut learned.notes)?;
         let (brief, policy) = (&Brief { settings, job }, &policy(settings, &dismissals, snapshot));
-        let mut plan = Plan { snapshot, asker, brief, settings, policy, closure: None, tools: &[] };
+        let offered = self.tools(settings, snapshot)?;
+        let tools = &offered.iter().map(Box::as_ref).collect::<Vec<_>>();
+        let mut plan = Plan { snapshot, asker, brief, settings, policy, closure: None, tools };
         let is_push = matches!(job.target, Target::Push(_));
         let rest = is_push.then(|| outgoing::unapproved(repo, &plan, change, &dismissals)).transpose()?;
         if let Some((rest, approved)) = &rest {
@@ -42,6 +44,7 @@ impl Review<'_> {
             (said, checks.map(|checks| checks.join().unwrap()))
         });
         learned.absorb(said.clone());
+        learned.notes.extend(tools.iter().flat_map(|tool| tool.notes()));
         learned.absorb(checked.transpose()?.unwrap_or_default());
         truth.confirm_unchanged(&mut learned)?;
         let candidates = std::mem::take(&mut learned.candidates);

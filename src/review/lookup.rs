@@ -40,6 +40,10 @@ pub trait Tool: Sync {
     fn guide(&self) -> String;
     /// The output, or why there is none. Either is masked and bounded by the caller.
     fn apply(&self, argument: &str, side: Side) -> Result<String, String>;
+    /// What the user should know of its use.
+    fn notes(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// The lookups of one stage.
@@ -111,14 +115,15 @@ impl<'a> Lookups<'a> {
     }
 
     fn apply(&mut self, tool: &dyn Tool, argument: &str, lookup: &Lookup) -> String {
-        let output = match tool.apply(argument, lookup.side.unwrap_or(Side::New)) {
+        let side = lookup.side.unwrap_or(Side::New);
+        let output = match tool.apply(argument, side) {
             Ok(output) => cut(self.snapshot.mask(&output), OUTPUT_BYTES),
             Err(refusal) => return self.snapshot.mask(&refusal),
         };
         let name = format!("output/{}", &text::digest([tool.name(), argument, &output])[..8]);
         let lines = self.snapshot.admit(&name, &output);
         let answer = listing::excerpt(&name, "output", &lines, std::slice::from_ref(&(0..lines.len())));
-        self.exhibits.push(Exhibit { name, tool: tool.name().into(), command: argument.into(), output });
+        self.exhibits.push(Exhibit { name, tool: tool.name().into(), side, command: argument.into(), output });
         answer
     }
 

@@ -17,6 +17,8 @@ mod plan;
 mod prompts;
 mod reply;
 mod rules;
+mod run;
+mod tools;
 mod truth;
 mod unwrap;
 
@@ -29,6 +31,7 @@ use crate::gate::{self, Verdict};
 use crate::git::{Change, Repo};
 use crate::provider::{self, Family, Provider};
 use crate::report::{Manifest, Progress, Report};
+use crate::sandbox::Sandbox;
 use crate::snapshot::Snapshot;
 use crate::store::Store;
 use ask::Asker;
@@ -51,11 +54,14 @@ pub struct Review<'a> {
     changes: Vec<(Change, Settings)>,
     authors: Vec<Family>,
     asker: Asker<'a>,
+    /// Only with `--run`.
+    sandbox: Option<Sandbox>,
 }
 
 impl<'a> Review<'a> {
     pub fn prepare(repo: &'a Repo, job: &'a Job, progress: &'a Progress) -> Result<Self> {
         let started = Instant::now();
+        let sandbox = job.run.then(|| Sandbox::find(repo)).transpose()?;
         let mut captured = repo.capture(&job.target)?;
         if captured.is_empty() {
             captured.push(Change::between(repo.empty_tree(), repo.empty_tree()));
@@ -95,7 +101,7 @@ impl<'a> Review<'a> {
             progress,
             ledger: Default::default(),
         };
-        Ok(Self { repo, job, started, changes, authors, asker })
+        Ok(Self { repo, job, started, changes, authors, asker, sandbox })
     }
 
     /// Whether a hook is to let through what could not be reviewed.

@@ -208,11 +208,13 @@ impl<'a> Plan<'a> {
         let prompt = with_claims(shown, prompts::REFUTE, listed);
         let count = claims.len();
         let complete = |reply: &Rulings| reply::each_once(reply.rulings.iter().map(|ruled| ruled.id.as_str()), count);
-        let Answered { reply, by, .. } = self.ask("refute", &prompt, &complete)?;
+        let terms = Terms { tools: self.tools, ..Terms::default() };
+        let Answered { reply, by, exhibits, .. } = self.ask_on(terms, "refute", &prompt, &complete)?;
         for (index, candidate) in claims.into_iter().enumerate() {
             let id = reply::claim_id(index);
             if let Some(ruled) = reply.rulings.iter().find(|ruled| ruled.id == id) {
                 candidate.rule(ruled.ruling, ruled.severity, &ruled.reason);
+                candidate.record.reproduced = super::run::proof(ruled, &exhibits);
                 candidate.checked_by.push(by.clone());
             }
         }

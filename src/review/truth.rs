@@ -54,13 +54,13 @@ impl GroundTruth<'_> {
     pub fn checks(&self, settings: &Settings, deadline: Instant, progress: &Progress) -> Result<Outcome> {
         let Self { repo, job, change, snapshot } = *self;
         let due = settings.checks.iter().filter(|check| change.old != change.new && check.applies(job.hook));
-        let checker = Checker { repo, settings, snapshot, deadline, progress };
+        let checker = Checker { repo, settings, snapshot, deadline, progress, base: job.run.then_some(change.old) };
         let checked = checker.run(&due.collect::<Vec<_>>(), change.new, matches!(job.target, Target::Worktree))?;
         Ok(Outcome {
             candidates: checked.findings,
             checks: checked.runs,
             failures: checked.failures,
-            notes: appeared(&checked.appeared).into_iter().collect(),
+            notes: appeared(&checked.appeared).into_iter().chain(checked.notes).collect(),
             ..Outcome::default()
         })
     }

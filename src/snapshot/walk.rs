@@ -87,6 +87,18 @@ impl Snapshot<'_> {
         (form == Form::Text).then_some(text)
     }
 
+    /// Writes out one side for a model's script. Its secrets are masked here, since a script could encode them.
+    pub fn export(&self, side: Side, folder: &std::path::Path) -> crate::error::Result<()> {
+        self.repo.export(self.tree(side), folder, &|path, bytes| {
+            if self.is_withheld(path) {
+                return None;
+            }
+            let (_, text) = content::read(path, &bytes);
+            let masked = self.masker.mask(path, &text);
+            Some(if masked == text { bytes } else { masked.into_bytes() })
+        })
+    }
+
     fn tree(&self, side: Side) -> Id {
         match side {
             Side::Old => self.old,

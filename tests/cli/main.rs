@@ -20,6 +20,7 @@ mod providers;
 mod pushes;
 mod replies;
 mod repositories;
+mod run;
 mod size;
 mod store;
 mod support;

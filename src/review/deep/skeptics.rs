@@ -6,8 +6,8 @@ use crate::pack::Prompt;
 use crate::parallel;
 use crate::review::ask::{Answered, Terms, Unanswered};
 use crate::review::plan::{numbered_claim, unchallenged, with_claims};
-use crate::review::prompts;
 use crate::review::reply::{self, Ruled, Rulings};
+use crate::review::{prompts, run};
 use serde_json::json;
 
 const CLAIMS_EACH: usize = 4;
@@ -80,14 +80,7 @@ impl Deep<'_> {
             };
             for ruled in reply.rulings {
                 let Some(place) = (0..batch.len()).find(|place| reply::claim_id(*place) == ruled.id) else { continue };
-                let is_proof = |run: &&Exhibit| {
-                    run.tool == "run" && ruled.ruling == Ruling::Upheld && ruled.reason.contains(&run.name)
-                };
-                opinions[batch[place]].push(Opinion {
-                    proof: exhibits.iter().find(is_proof).cloned(),
-                    by: by.clone(),
-                    ruled,
-                });
+                opinions[batch[place]].push(Opinion { proof: run::proof(&ruled, &exhibits), by: by.clone(), ruled });
             }
         }
     }

@@ -3,6 +3,7 @@
 mod agents;
 mod managers;
 mod ollama;
+mod sandbox;
 
 use std::path::PathBuf;
 
