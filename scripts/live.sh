@@ -43,6 +43,18 @@ pip_tool() {
     ln -sf "$folder/bin/$1" "$LIVE_TOOLS/bin/$1"
 }
 
+# conda_tool PROGRAM PACKAGE=VERSION: provides $LIVE_TOOLS/bin/PROGRAM, from conda-forge.
+conda_tool() {
+    local folder=$LIVE_TOOLS/$1-${2##*=} manager
+    if [[ ! -e $folder/installed ]]; then
+        echo "Installing $2, with micromamba, mamba or conda" >&2
+        manager=$(command -v micromamba || command -v mamba || command -v conda)
+        "$manager" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$2"
+        touch "$folder/installed"
+    fi
+    ln -sf "$folder/bin/$1" "$LIVE_TOOLS/bin/$1"
+}
+
 # One block for each module of the suite.
 if wanted agents; then
     npm_tool claude @anthropic-ai/claude-code@2.1.358
@@ -50,6 +62,9 @@ if wanted agents; then
     npm_tool gemini @google/gemini-cli@0.72.0
     npm_tool copilot @github/copilot@1.0.102
     ln -sf "$(node -p process.execPath)" "$LIVE_TOOLS/bin/node"
+fi
+if wanted github; then
+    conda_tool gh gh=2.102.0
 fi
 if wanted ollama; then
     LOCAL_MODEL_DIR=$LIVE_TOOLS/local-model scripts/local-model.sh SmolLM2-135M-Instruct

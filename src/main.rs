@@ -2,10 +2,12 @@
 
 mod calibrate;
 mod cli;
+mod compare;
 mod config;
 mod error;
 mod gate;
 mod git;
+mod github;
 mod ground;
 mod hook;
 mod pack;

@@ -1,8 +1,8 @@
 //! A calibration as text: what went wrong in each case, then the figures side by side.
 
 use super::score::{Column, Means, Share, Trial};
+use crate::report::aligned;
 use crate::text::{count, harmless, one_line};
-use unicode_width::UnicodeWidthStr;
 
 pub fn render(columns: &[Column]) -> String {
     let mut out = String::new();
@@ -33,19 +33,6 @@ pub fn render(columns: &[Column]) -> String {
         rows.push(row("unfinished, and left out", &|column| column.unfinished.to_string()));
     }
     out + &aligned(&rows) + "\nThe ranges are 95% intervals.\n"
-}
-
-/// Rows of cells in columns.
-pub fn aligned(rows: &[Vec<String>]) -> String {
-    let rows: Vec<Vec<_>> = rows.iter().map(|row| row.iter().map(|cell| harmless(cell)).collect()).collect();
-    let width = |index: usize| rows.iter().map(|row| row[index].width()).max().unwrap_or(0) + 3;
-    let widths: Vec<_> = (0..rows[0].len()).map(width).collect();
-    let line = |row: &Vec<String>| {
-        let padded: String =
-            row.iter().zip(&widths).map(|(cell, width)| cell.clone() + &" ".repeat(width - cell.width())).collect();
-        padded.trim_end().to_owned() + "\n"
-    };
-    rows.iter().map(line).collect()
 }
 
 fn share(Share { count, of, interval: [low, high], .. }: &Share) -> String {

@@ -1,11 +1,13 @@
 //! The command line: parsing, dispatch, and the one place that prints an error and picks the exit code.
 
 mod calibrate;
+mod compare;
 mod dismiss;
 mod doctor;
 mod hook;
 mod init;
 mod install;
+mod post;
 mod review;
 mod show;
 mod trust;
@@ -46,6 +48,8 @@ enum Command {
     Trust(trust::Args),
     /// Explain the set-up: hooks, provider and settings
     Doctor(doctor::Args),
+    /// Put saved reports of one change side by side
+    Compare(compare::Args),
     /// Measure how often it blocks past commits
     Calibrate(calibrate::Args),
     /// Run as a git hook
@@ -83,6 +87,7 @@ fn dispatch(cli: Cli) -> Result<u8> {
         Some(Command::Show(args)) => show::run(&args),
         Some(Command::Dismiss(args)) => dismiss::run(&args),
         Some(Command::Calibrate(args)) => calibrate::run(&args),
+        Some(Command::Compare(args)) => compare::run(&args),
         Some(Command::Init) => init::run(),
         Some(Command::Trust(args)) => trust::run(&args),
         Some(Command::Doctor(args)) => doctor::run(&args),

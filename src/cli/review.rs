@@ -1,14 +1,16 @@
 //! `review`, and the flags that it shares with `hook`.
 
-use super::{print, print_exactly, print_json};
+use super::{compare, post, print, print_exactly, print_json};
+use crate::compare::Comparison;
 use crate::config::{Depth, Layer};
 use crate::error::{Error, Result};
 use crate::gate::Severity;
 use crate::git::{Repo, Target};
+use crate::github::PullRequest;
 use crate::provider::Family;
 use crate::report::terminal::{self, View};
-use crate::report::{Progress, Report};
-use crate::review::{Job, Recall, Review};
+use crate::report::{Progress, Report, markdown};
+use crate::review::{Job, Recall, Review, by_each_provider};
 use crate::text;
 use crate::words::words;
 use std::io::IsTerminal;
@@ -32,6 +34,11 @@ pub struct Args {
     /// Print the first prompts, and call no model
     #[arg(long, help_heading = "Output")]
     prompt_only: bool,
+    /// Review with each named provider, and compare their findings
+    #[arg(long, help_heading = "Model", conflicts_with = "prompt_only")]
+    compare: bool,
+    #[command(flatten)]
+    post: post::Args,
 }
 
 #[derive(clap::Args)]
@@ -53,10 +60,13 @@ struct TargetArgs {
     /// One commit
     #[arg(long, value_name = "REV")]
     commit: Option<String>,
+    /// A GitHub pull request, without checking it out
+    #[arg(long, value_name = "N")]
+    pr: Option<NonZeroU32>,
 }
 
 words! {
-    enum Format { Text = "text", Json = "json" }
+    enum Format { Text = "text", Json = "json", Markdown = "markdown" }
 }
 
 #[derive(clap::Args)]
@@ -69,7 +79,7 @@ pub struct Options {
     /// Ignore remembered replies and open findings
     #[arg(long, help_heading = "Review")]
     fresh: bool,
-    /// text or json
+    /// text, json or markdown
     #[arg(long, help_heading = "Output", conflicts_with = "json")]
     format: Option<Format>,
     /// Short for --format json
@@ -135,26 +145,37 @@ impl Options {
     }
 
     pub fn print(&self, report: &Report, job: &Job) -> Result<()> {
-        match self.is_json() {
-            true => print_json(report),
-            false => print(&terminal::render(report, View { hook: job.hook, verbose: self.verbose })),
+        match self.format {
+            _ if self.is_json() => print_json(report),
+            Some(Format::Markdown) => print_exactly(&markdown::render(report)),
+            _ => print(&terminal::render(report, View { hook: job.hook, verbose: self.verbose })),
         }
     }
 }
 
 pub fn run(args: Args) -> Result<u8> {
-    let TargetArgs { staged, base, range, commit, .. } = args.target;
+    let TargetArgs { staged, base, range, commit, pr, .. } = args.target;
+    args.post.check(pr.is_some())?;
+    if args.compare && args.options.format.is_some_and(|format| format > Format::Json) {
+        return Err(Error::new("usage", "--compare prints only text or json"));
+    }
+    let (repo, progress) = (Repo::open()?, Progress::default());
+    let request = pr.map(|number| PullRequest::resolve(&repo, number.get())).transpose()?;
     let committed = base.map(Target::Base).or(range.map(Target::Range)).or(commit.map(Target::Commit));
+    let committed = committed.or(request.as_ref().map(|request| Target::Pull(request.pull.clone())));
     let target = committed.unwrap_or(if staged { Target::Staged } else { Target::Worktree });
     let job = Job { focus: args.focus, run: args.run, ..args.options.job(target)? };
-    let (repo, progress) = (Repo::open()?, Progress::default());
+    if args.compare {
+        let comparison = Comparison::of(by_each_provider(&repo, &job, &progress)?)?;
+        return compare::show(&comparison, args.options.is_json()).map(|()| comparison.verdict.exit_code());
+    }
     let review = Review::prepare(&repo, &job, &progress)?;
     if args.prompt_only {
         return print_prompts(&review.prompts()?, args.options.is_json()).map(|()| 0);
     }
     let report = review.run()?;
     args.options.print(&report, &job)?;
-    Ok(report.verdict.exit_code())
+    Ok(args.post.deliver(report, request.as_ref()))
 }
 
 fn print_prompts(prompts: &[String], json: bool) -> Result<()> {

@@ -32,10 +32,15 @@ pub fn run(args: &Args) -> Result<u8> {
     print("Trusted. A command whose text changes needs trust again.\n").map(|()| 0)
 }
 
-fn confirm(question: &str) -> Result<bool> {
+pub fn need_terminal() -> Result<()> {
     if !std::io::stdin().is_terminal() {
         return Err(Error::new("usage", "there is no terminal to ask on").hint("To agree in advance, add --yes."));
     }
+    Ok(())
+}
+
+pub fn confirm(question: &str) -> Result<bool> {
+    need_terminal()?;
     warn(&format!("{question} [y/N] "));
     let mut answer = String::new();
     std::io::stdin().read_line(&mut answer).map_err(Error::io("read", "the answer".as_ref()))?;

@@ -1,4 +1,4 @@
-//! Everything that touches gix or the git program. Only a partial clone's fetches write to the repository.
+//! Everything that touches gix or the git program. Only fetches of missing objects write to the repository.
 
 mod attributes;
 pub mod config;
@@ -8,6 +8,7 @@ mod history;
 mod merge;
 mod partial;
 mod program;
+mod pull;
 mod push;
 mod renames;
 mod target;
@@ -17,6 +18,7 @@ mod working;
 pub use diff::{Hunk, hunks};
 pub use history::Commit;
 pub use program::clone;
+pub use pull::Pull;
 pub use push::PushedRef;
 pub use target::{Change, Target};
 pub use tree::{Delta, Mode, Object};

@@ -10,6 +10,7 @@ use std::collections::HashSet;
 /// A push of more new commits than this is an import, and is refused.
 const COMMIT_LIMIT: usize = 1000;
 
+#[derive(Clone)]
 pub struct PushedRef {
     /// The ref on the remote.
     pub name: String,

@@ -2,19 +2,21 @@
 
 use super::history::Commit;
 use super::program::parse_id;
-use super::{Id, PushedRef, Repo};
+use super::{Id, Pull, PushedRef, Repo};
 use crate::error::{Error, Result};
 use crate::text;
 
 /// Trailers are read from this many commits of a range.
 const TRAILER_COMMITS: usize = 200;
 
+#[derive(Clone)]
 pub enum Target {
     Worktree,
     Staged,
     Base(String),
     Range(String),
     Commit(String),
+    Pull(Pull),
     Push(Vec<PushedRef>),
 }
 
@@ -26,6 +28,7 @@ impl Target {
             Self::Base(base) => format!("base {base}"),
             Self::Range(range) => format!("range {range}"),
             Self::Commit(commit) => format!("commit {commit}"),
+            Self::Pull(pull) => format!("pull request {}", pull.number),
             Self::Push(refs) => refs.iter().fold("push".into(), |label, pushed| label + " " + &pushed.name),
         }
     }
@@ -58,6 +61,10 @@ impl Repo {
             }
             Target::Base(base) => self.since(base, "HEAD")?,
             Target::Range(range) => self.range(range)?,
+            Target::Pull(pull) => {
+                self.fetch_pull(pull)?;
+                self.since(&pull.base.to_string(), &pull.head.to_string())?
+            }
             Target::Commit(revision) => {
                 let commit = self.commit(self.resolve(revision)?)?;
                 let change = Change::between(self.baseline(&commit.parents)?, commit.tree);

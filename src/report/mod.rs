@@ -1,9 +1,12 @@
 //! The result of a review. `--json` prints this value, and every other format renders it.
 
+pub mod markdown;
 mod progress;
+mod table;
 pub mod terminal;
 
 pub use progress::Progress;
+pub use table::aligned;
 
 use crate::config::Depth;
 use crate::error::Error;

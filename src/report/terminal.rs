@@ -83,7 +83,7 @@ fn labelled(label: &str, error: &Error) -> String {
     format!("{style}{label}:{style:#} {}", error.message.lines().map(harmless).collect::<Vec<_>>().join("\n  "))
 }
 
-fn headline(report: &Report) -> String {
+pub(super) fn headline(report: &Report) -> String {
     let (verdict, manifest) = (report.verdict, &report.manifest);
     let mut counts = Vec::new();
     if verdict == Verdict::Approve {
@@ -211,7 +211,7 @@ fn finding(finding: &Finding, with_history: bool) -> String {
     lines.join("\n")
 }
 
-fn history(finding: &Finding) -> String {
+pub(super) fn history(finding: &Finding) -> String {
     let mut checkers = finding.checked_by.clone();
     checkers.dedup();
     let facts = [

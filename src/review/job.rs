@@ -3,6 +3,7 @@
 use crate::config::{Hook, Layer};
 use crate::git::Target;
 
+#[derive(Clone)]
 pub struct Job {
     pub target: Target,
     pub hook: Option<Hook>,

@@ -38,8 +38,10 @@ impl Review<'_> {
         };
         // Checks and the model take about as long as each other, so neither waits.
         let (said, checked) = std::thread::scope(|scope| {
-            let due = job.recall.is_an_attempt() && !settings.checks.is_empty();
-            let checks = due.then(|| scope.spawn(|| truth.checks(settings, asker.deadline, asker.progress)));
+            let due = (job.recall.is_an_attempt() || self.shared_checks.is_some()) && !settings.checks.is_empty();
+            let run = || truth.checks(settings, asker.deadline, asker.progress);
+            let once = move || self.shared_checks.map_or_else(run, |shared| shared.get_or_init(run).clone());
+            let checks = due.then(|| scope.spawn(once));
             let said = memory.as_ref().map(|memory| memory.consult(whole_review)).unwrap_or_default();
             (said, checks.map(|checks| checks.join().unwrap()))
         });

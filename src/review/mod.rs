@@ -16,6 +16,7 @@ mod outgoing;
 mod plan;
 mod prompts;
 mod reply;
+mod rivals;
 mod rules;
 mod run;
 mod tools;
@@ -23,6 +24,7 @@ mod truth;
 mod unwrap;
 
 pub use job::{Job, Recall};
+pub use rivals::by_each_provider;
 pub use rules::current_settings;
 
 use crate::config::{Depth, OnUnreviewable, Settings};
@@ -39,6 +41,7 @@ use bill::Bill;
 use outcome::Outcome;
 use plan::Plan;
 use rules::{Brief, policy};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 /// A server may drop a push that has been idle for about 360 seconds.
@@ -56,6 +59,8 @@ pub struct Review<'a> {
     asker: Asker<'a>,
     /// Only with `--run`.
     sandbox: Option<Sandbox>,
+    /// The one run of the checks that the reviews of a comparison share.
+    shared_checks: Option<&'a OnceLock<Result<Outcome>>>,
 }
 
 impl<'a> Review<'a> {
@@ -101,7 +106,7 @@ impl<'a> Review<'a> {
             progress,
             ledger: Default::default(),
         };
-        Ok(Self { repo, job, started, changes, authors, asker, sandbox })
+        Ok(Self { repo, job, started, changes, authors, asker, sandbox, shared_checks: None })
     }
 
     /// Whether a hook is to let through what could not be reviewed.

@@ -1,4 +1,4 @@
-//! The settings and criteria that a change is reviewed under. In a hook, a change can't choose its own.
+//! The settings and criteria that a change is reviewed under. In a hook or a pull request, it can't choose its own.
 
 use super::Job;
 use crate::config::{FILE_NAME, Layer, Origin, Settings};
@@ -17,25 +17,27 @@ pub fn current_settings(repo: &Repo, flags: &Layer) -> Result<Settings> {
 
 pub fn settings_for(repo: &Repo, change: &Change, job: &Job) -> Result<Settings> {
     match job.hook {
+        None if matches!(job.target, Target::Pull(_)) => unloosened(repo, change, job),
         None => current_settings(repo, &job.flags),
         Some(hook) => Ok(unloosened(repo, change, job)?.in_hook(hook)),
     }
 }
 
-/// This clone's dismissals and the team's. In a hook the team's are the base's, and a note says if that matters.
+/// This clone's dismissals and the team's. In a hook or a pull request the team's are the base's.
 pub fn dismissals_for(repo: &Repo, change: &Change, job: &Job, notes: &mut Vec<String>) -> Result<Vec<Dismissal>> {
     let in_tree = |tree| -> Result<_> {
         let file = repo.find(tree, SHARED_FILE)?.filter(|found| found.is_file());
         file.map_or(Ok(Vec::new()), |file| dismissals::parse_shared(&repo.read(file.id)?))
     };
+    let base = base_of(repo, change, job)?;
     let shared = match &repo.workdir {
-        Some(root) if job.hook.is_none() => dismissals::shared_in(root)?,
-        _ if repo.find(change.old, SHARED_FILE)? == repo.find(change.new, SHARED_FILE)? => in_tree(change.old)?,
+        Some(root) if job.hook.is_none() && !matches!(job.target, Target::Pull(_)) => dismissals::shared_in(root)?,
+        _ if repo.find(change.old, SHARED_FILE)? == repo.find(change.new, SHARED_FILE)? => in_tree(base)?,
         _ => {
             notes.push(format!("this change edits {SHARED_FILE}, so the base's version applies"));
             // A damaged file must not get in, and one that is in must be mendable.
             in_tree(change.new)?;
-            in_tree(change.old).unwrap_or_default()
+            in_tree(base).unwrap_or_default()
         }
     };
     let mut all = Store::of(repo).dismissals()?;
@@ -55,17 +57,26 @@ pub fn policy(settings: &Settings, dismissals: &[Dismissal], snapshot: &Snapshot
     Policy { fail_on: settings.fail_on, dismissals: dismissals.iter().filter(holds).cloned().collect() }
 }
 
+/// The tree whose rules apply. A pull request could pick looser ones by where it forks, so it gets its base branch's.
+fn base_of(repo: &Repo, change: &Change, job: &Job) -> Result<Id> {
+    match &job.target {
+        Target::Pull(pull) => Ok(repo.commit(pull.base)?.tree),
+        _ => Ok(change.old),
+    }
+}
+
 fn unloosened(repo: &Repo, change: &Change, job: &Job) -> Result<Settings> {
+    let base = base_of(repo, change, job)?;
     if repo.find(change.old, FILE_NAME)? == repo.find(change.new, FILE_NAME)? {
         let tip = change.commits.first().map(|tip| tip.id);
-        return match matches!(job.target, Target::Staged) || tip == repo.head()? {
+        return match matches!(job.target, Target::Staged) || (job.hook.is_some() && tip == repo.head()?) {
             true => current_settings(repo, &job.flags),
-            false => Settings::load(in_tree(repo, change.old)?.as_ref(), &job.flags),
+            false => Settings::load(in_tree(repo, base)?.as_ref(), &job.flags),
         };
     }
     // A broken config must not get in, and one that is in must be mendable.
     in_tree(repo, change.new)?;
-    let mut settings = Settings::load(in_tree(repo, change.old).unwrap_or_default().as_ref(), &job.flags)?;
+    let mut settings = Settings::load(in_tree(repo, base).unwrap_or_default().as_ref(), &job.flags)?;
     settings.notes.push(format!("this change edits {FILE_NAME}, so the base's version applies"));
     Ok(settings)
 }

@@ -1,11 +1,11 @@
 //! Gathers what is known of a change without a model.
 
 use super::{Job, Outcome};
-use crate::config::Settings;
+use crate::config::{Check, Settings};
 use crate::error::{Error, Result};
 use crate::git::{Change, Delta, Repo, Target};
 use crate::ground::checks::Checker;
-use crate::report::{Omission, Progress};
+use crate::report::{CheckRun, CheckState, Omission, Progress};
 use crate::snapshot::Snapshot;
 use crate::text;
 use std::time::Instant;
@@ -54,6 +54,15 @@ impl GroundTruth<'_> {
     pub fn checks(&self, settings: &Settings, deadline: Instant, progress: &Progress) -> Result<Outcome> {
         let Self { repo, job, change, snapshot } = *self;
         let due = settings.checks.iter().filter(|check| change.old != change.new && check.applies(job.hook));
+        if matches!(job.target, Target::Pull(_)) && !job.run {
+            let reason = Some("a pull request's code runs only with --run".to_owned());
+            let not_run = |check: &Check| CheckRun {
+                run: snapshot.mask(&check.run),
+                state: CheckState::NotRun,
+                reason: reason.clone(),
+            };
+            return Ok(Outcome { checks: due.map(not_run).collect(), ..Outcome::default() });
+        }
         let checker = Checker { repo, settings, snapshot, deadline, progress, base: job.run.then_some(change.old) };
         let checked = checker.run(&due.collect::<Vec<_>>(), change.new, matches!(job.target, Target::Worktree))?;
         Ok(Outcome {

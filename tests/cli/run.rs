@@ -5,7 +5,7 @@ use crate::support::server::Server;
 use crate::support::{BUGGY, SOUND, gated};
 use serde_json::json;
 
-const PROGRAM: &str = if cfg!(target_os = "macos") { "sandbox-exec" } else { "bwrap" };
+pub const PROGRAM: &str = if cfg!(target_os = "macos") { "sandbox-exec" } else { "bwrap" };
 
 #[test]
 fn without_a_working_sandbox_nothing_is_asked() {

@@ -180,7 +180,7 @@ impl State {
 }
 
 /// The method, and the request.
-fn read_request(socket: &mut impl BufRead) -> io::Result<(String, Seen)> {
+pub fn read_request(socket: &mut impl BufRead) -> io::Result<(String, Seen)> {
     let first = read_line(socket)?;
     let mut words = first.split(' ').map(str::to_owned);
     let method = words.next().unwrap_or_default();
