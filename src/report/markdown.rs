@@ -20,7 +20,12 @@ pub fn render(report: &Report) -> String {
     let headline = anstream::adapter::strip_str(&terminal::headline(report)).to_string();
     let mut blocks = vec![format!("## git-adversary\n\n**{}**", prose(&headline))];
     blocks.extend(manifest.target.as_deref().map(|target| format!("Target: {}", code(target))));
-    blocks.extend(report.reason.as_ref().map(|reason| format!("**Not finished:** {}", prose(&reason.message))));
+    blocks.extend(
+        report
+            .reason
+            .as_ref()
+            .map(|reason| format!("**Not finished:** {}", prose(&reason.message.replace('\n', " — ")))),
+    );
     let (shown, set_aside): (Vec<_>, Vec<_>) =
         report.findings.iter().partition(|one| one.status <= Status::Advisory && report.verdict != Verdict::Pending);
     blocks.extend(shown.into_iter().map(finding));

@@ -184,3 +184,14 @@ fn mistakes_are_named_before_any_call() {
     repo.adversary("--pr 7").exits(1).says("not on PATH");
     assert!(server.seen().is_empty());
 }
+
+#[test]
+fn shallow_and_partial_clones_work() {
+    let (mut repo, _server, _) = opened("", &[("app.py", BUGGY)]);
+    repo.git("-C ../hub.git config uploadpack.allowFilter true");
+    for (name, flag) in [("shallow", "--depth=1"), ("partial", "--filter=blob:none")] {
+        repo.git(&format!("clone -q --no-tags {flag} {ADDRESS} ../{name}"));
+        repo.dir = repo.root.join(name);
+        repo.adversary("--pr 7").exits(2).says("a planted bug");
+    }
+}
