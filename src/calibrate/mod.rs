@@ -10,7 +10,7 @@ use crate::config::Layer;
 use crate::error::{Error, Result};
 use crate::git::{Repo, Target};
 use crate::report::{Progress, Report};
-use crate::review::{Job, Recall, Review};
+use crate::review::{Job, Mode, Recall, Review};
 use crate::{parallel, text};
 use cases::Case;
 use score::Trial;
@@ -29,7 +29,16 @@ pub struct Calibration {
 impl Calibration {
     fn job(&self, case: &Case, flags: &Layer) -> Job {
         let (target, flags, criteria) = (Target::Commit(case.commit.clone()), flags.clone(), self.criteria.clone());
-        Job { target, hook: None, flags, focus: None, criteria, recall: Recall::Replies, run: false }
+        Job {
+            target,
+            hook: None,
+            flags,
+            focus: None,
+            criteria,
+            recall: Recall::Replies,
+            run: false,
+            mode: Mode::Review,
+        }
     }
 
     /// git is run in the current folder, so repositories take their turns.

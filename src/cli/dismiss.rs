@@ -25,7 +25,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<u8> {
-    let repo = Repo::open()?;
+    let repo = Repo::open_or_own()?;
     let store = Store::of(&repo);
     // Damage in either file stops the command before it changes the other.
     let mut known = store.dismissals()?;

@@ -13,7 +13,9 @@ mod show;
 mod trust;
 
 use crate::error::{Error, Result};
+use crate::report::debate::Kind;
 use crate::report::{Report, terminal};
+use crate::review::Mode;
 use clap::{CommandFactory, Parser, Subcommand};
 use std::io::Write;
 
@@ -34,6 +36,14 @@ const EXIT_CODES: &str = "Exit: 0 approve or nothing-to-review, 1 not-reviewable
 enum Command {
     /// Review a change (the default)
     Review(review::Args),
+    /// Have two sides argue a change, a design or a feature before a judge
+    Debate {
+        /// pr, architecture or feature (detected by default)
+        #[arg(long)]
+        kind: Option<Kind>,
+        #[command(flatten)]
+        review: review::Args,
+    },
     /// Install the pre-commit and pre-push hooks
     Install(install::Args),
     /// Remove the hooks, and put back those that were there before
@@ -79,9 +89,10 @@ fn dispatch(cli: Cli) -> Result<u8> {
     match cli.command {
         None => {
             refuse_mistyped_command(cli.review.focus.as_deref())?;
-            review::run(cli.review)
+            review::run(cli.review, Mode::Review)
         }
-        Some(Command::Review(args)) => review::run(args),
+        Some(Command::Review(args)) => review::run(args, Mode::Review),
+        Some(Command::Debate { kind, review }) => review::run(review, Mode::Debate(kind)),
         Some(Command::Install(args)) => install::install(&args),
         Some(Command::Uninstall(args)) => install::uninstall(&args),
         Some(Command::Show(args)) => show::run(&args),

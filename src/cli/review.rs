@@ -2,7 +2,7 @@
 
 use super::{compare, post, print, print_exactly, print_json};
 use crate::compare::Comparison;
-use crate::config::{Depth, Layer};
+use crate::config::{Depth, Layer, Profile};
 use crate::error::{Error, Result};
 use crate::gate::Severity;
 use crate::git::{Repo, Target};
@@ -10,7 +10,7 @@ use crate::github::PullRequest;
 use crate::provider::Family;
 use crate::report::terminal::{self, View};
 use crate::report::{Progress, Report, markdown};
-use crate::review::{Job, Recall, Review, by_each_provider};
+use crate::review::{Job, Mode, Recall, Review, by_each_provider};
 use crate::text;
 use crate::words::words;
 use std::io::IsTerminal;
@@ -63,6 +63,9 @@ struct TargetArgs {
     /// A GitHub pull request, without checking it out
     #[arg(long, value_name = "N")]
     pr: Option<NonZeroU32>,
+    /// A file as it stands, also outside a repository (repeatable)
+    #[arg(long, value_name = "PATH")]
+    file: Vec<PathBuf>,
 }
 
 words! {
@@ -96,6 +99,9 @@ pub struct SettingFlags {
     /// quick, standard (the default) or deep
     #[arg(long, help_heading = "Review")]
     depth: Option<Depth>,
+    /// code, spec, plan or prose (detected by default)
+    #[arg(long, help_heading = "Review")]
+    profile: Option<Profile>,
     /// Block from low, medium (the default), high or critical
     #[arg(long, value_name = "SEVERITY", help_heading = "Review")]
     fail_on: Option<Severity>,
@@ -137,6 +143,7 @@ impl Options {
             criteria,
             recall: if self.fresh { Recall::Fresh } else { Recall::All },
             run: false,
+            mode: Mode::Review,
         })
     }
 
@@ -153,18 +160,19 @@ impl Options {
     }
 }
 
-pub fn run(args: Args) -> Result<u8> {
-    let TargetArgs { staged, base, range, commit, pr, .. } = args.target;
+pub fn run(args: Args, mode: Mode) -> Result<u8> {
+    let TargetArgs { staged, base, range, commit, pr, file, .. } = args.target;
     args.post.check(pr.is_some())?;
     if args.compare && args.options.format.is_some_and(|format| format > Format::Json) {
         return Err(Error::new("usage", "--compare prints only text or json"));
     }
-    let (repo, progress) = (Repo::open()?, Progress::default());
+    let files = (!file.is_empty()).then_some(Target::Files(file));
+let (repo, progress) = (if files.is_some() { Repo::open_or_own() } else { Repo::open() }?, Progress::default());
     let request = pr.map(|number| PullRequest::resolve(&repo, number.get())).transpose()?;
     let committed = base.map(Target::Base).or(range.map(Target::Range)).or(commit.map(Target::Commit));
     let committed = committed.or(request.as_ref().map(|request| Target::Pull(request.pull.clone())));
-    let target = committed.unwrap_or(if staged { Target::Staged } else { Target::Worktree });
-    let job = Job { focus: args.focus, run: args.run, ..args.options.job(target)? };
+    let target = committed.or(files).unwrap_or(if staged { Target::Staged } else { Target::Worktree });
+    let job = Job { focus: args.focus, run: args.run, mode, ..args.options.job(target)? };
     if args.compare {
         let comparison = Comparison::of(by_each_provider(&repo, &job, &progress)?)?;
         return compare::show(&comparison, args.options.is_json()).map(|()| comparison.verdict.exit_code());

@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<u8> {
-    let repo = Repo::open()?;
+    let repo = Repo::open_or_own()?;
     let store = Store::of(&repo);
     let (value, text) = match &args.id {
         _ if args.usage => usage(&store)?,

@@ -29,6 +29,10 @@ words! {
 }
 
 words! {
+    pub enum Profile { Code = "code", Spec = "spec", Plan = "plan", Prose = "prose" }
+}
+
+words! {
     pub enum Hook { PreCommit = "pre-commit", PrePush = "pre-push" }
 }
 
@@ -58,6 +62,8 @@ pub struct Settings {
     pub early_per_hour: usize,
 
     pub depth: Depth,
+    /// None to detect it.
+    pub profile: Option<Profile>,
     pub fail_on: Severity,
     pub hooks: BTreeMap<Hook, PerHook>,
     pub on_unreviewable: OnUnreviewable,
@@ -111,6 +117,7 @@ impl Default for Settings {
             author_family: None,
             early_per_hour: 20,
             depth: Depth::Standard,
+            profile: None,
             fail_on: Severity::Medium,
             hooks: BTreeMap::new(),
             on_unreviewable: OnUnreviewable::Block,

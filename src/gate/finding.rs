@@ -81,6 +81,8 @@ pub enum Standing {
     Ruled(Ruling),
     /// It blocked an earlier attempt, and was ruled fixed.
     Fixed,
+    /// It survived a debate that its side lost.
+    Outweighed,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -90,7 +90,7 @@ fn status(candidate: &Candidate, policy: &Policy) -> Status {
         Standing::Ruled(Ruling::PreExisting) => Status::PreExisting,
         _ if !is_grave(candidate, policy) => Status::Advisory,
         // It has not earned a block. The lost call keeps the verdict from being an approval.
-        Standing::Unruled => Status::Advisory,
+        Standing::Unruled | Standing::Outweighed => Status::Advisory,
         Standing::Ruled(Ruling::Unsure) if severity < Severity::High => Status::Advisory,
         Standing::Unchallenged if confidence == Confidence::Low && severity < Severity::Critical => Status::Advisory,
         Standing::Unchallenged | Standing::Ruled(Ruling::Upheld | Ruling::Unsure) => Status::Blocking,

@@ -4,6 +4,7 @@ mod attributes;
 pub mod config;
 mod diff;
 mod export;
+mod files;
 mod history;
 mod merge;
 mod partial;
@@ -58,6 +59,10 @@ impl Repo {
             program::confirm_opens(&cause)?;
             discover(Some(gix::sec::Trust::Full)).map_err(unreadable)
         })?;
+        Self::from_gix(gix)
+    }
+
+    fn from_gix(gix: gix::Repository) -> Result<Self> {
         let real = |path: &Path| path.canonicalize().map_err(Error::io("open", path));
         let reftable = gix.config_snapshot().string("extensions.refStorage").is_some_and(|format| format != "files");
         Ok(Self {

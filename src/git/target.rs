@@ -18,6 +18,7 @@ pub enum Target {
     Commit(String),
     Pull(Pull),
     Push(Vec<PushedRef>),
+    Files(Vec<std::path::PathBuf>),
 }
 
 impl Target {
@@ -25,6 +26,7 @@ impl Target {
         match self {
             Self::Worktree => "worktree".into(),
             Self::Staged => "staged".into(),
+            Self::Files(paths) => paths.iter().fold("file".into(), |label, path| format!("{label} {}", path.display())),
             Self::Base(base) => format!("base {base}"),
             Self::Range(range) => format!("range {range}"),
             Self::Commit(commit) => format!("commit {commit}"),
@@ -59,6 +61,7 @@ impl Repo {
                 let (new, oversized) = self.working_tree()?;
                 Change { oversized, ..Change::between(self.next_baseline()?, new) }
             }
+            Target::Files(paths) => self.as_they_stand(paths)?,
             Target::Base(base) => self.since(base, "HEAD")?,
             Target::Range(range) => self.range(range)?,
             Target::Pull(pull) => {

@@ -47,7 +47,7 @@ pub fn fence(title: &str, data: &str) -> String {
 /// A part's hunks, and the code around them and around `places`, in little more than `limit` bytes.
 pub fn material(snapshot: &Snapshot, part: &Part, places: &[(String, usize)], limit: usize) -> String {
     let budget = limit.saturating_sub(part.bytes()).max(limit / 10).min(CONTEXT_BYTES);
-    let mut context = context::choose(snapshot, part, places, budget);
+    let mut context = if budget > 0 { context::choose(snapshot, part, places, budget) } else { Default::default() };
     let changed = part.pieces.iter().map(|piece| {
         listing::changed(piece.file, &piece.hunks, &context.remove(&piece.file.delta.path).unwrap_or_default())
     });

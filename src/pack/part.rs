@@ -35,7 +35,7 @@ impl<'a> Piece<'a> {
             [Hunk { old, new }] if old.len() + new.len() > 1 => {
                 let (old_cut, new_cut) = match (old.len(), new.len()) {
                     (1, 1) => (old.end, new.start),
-                    _ => (middle(&self.file.old, old), middle(&self.file.new, new)),
+                    _ => (middle(self.file, &self.file.old, old), middle(self.file, &self.file.new, new)),
                 };
                 let first = Hunk { old: old.start..old_cut, new: new.start..new_cut };
                 (vec![first], vec![Hunk { old: old_cut..old.end, new: new_cut..new.end }])
@@ -48,12 +48,18 @@ impl<'a> Piece<'a> {
 }
 
 /// Near the middle of some lines: where a top-level block or a section starts, if one does.
-fn middle(text: &Lines, lines: &Range<usize>) -> usize {
+fn middle(file: &File, text: &Lines, lines: &Range<usize>) -> usize {
     let centre = lines.start + lines.len() / 2;
     let starts =
         |at: &usize| text.get(at - 1).trim().is_empty() && text.get(*at).starts_with(|c: char| !c.is_whitespace());
+    let is_heading = |at: &usize| {
+        text.get(*at).starts_with('#') || text.get(at + 1).starts_with("---") || text.get(at + 1).starts_with("===")
+    };
+    let sections =
+        (lines.start + 1..lines.end).filter(|_| names::is_prose(&file.delta.path)).filter(starts).filter(is_heading);
     let near = (centre - lines.len() / 8..centre + lines.len() / 8).filter(starts);
-    near.min_by_key(|at| (!text.get(*at).starts_with('#'), at.abs_diff(centre))).unwrap_or(centre)
+    let distance = |at: &usize| at.abs_diff(centre);
+    sections.min_by_key(distance).or_else(|| near.min_by_key(distance)).unwrap_or(centre)
 }
 
 #[derive(Clone, Default)]

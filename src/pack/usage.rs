@@ -88,11 +88,19 @@ pub fn changed_names<'a>(file: &'a crate::snapshot::File, hunks: &[crate::git::H
 
 fn names_in<'a>(part: &Part<'a>) -> Vec<(&'a str, Name)> {
     let mut found = HashMap::<_, Name>::new();
+    let only_prose = part.paths().into_iter().all(names::is_prose);
     for piece in &part.pieces {
         let file = piece.file;
         // A test's names count for little beside those of the code, and the words of prose for nothing.
         let weight = if names::is_test(&file.delta.path) { 0.15 } else { 1.0 };
         if names::is_prose(&file.delta.path) {
+            // Except that documents by themselves are checked against the code that they name.
+            let added =
+                piece.hunks.iter().filter(|_| only_prose).flat_map(|hunk| file.new.span(hunk.new.clone()).lines());
+            let cited = added.flat_map(|line| line.split('`').skip(1).step_by(2)).flat_map(outline::words);
+            for (_, word) in cited.filter(|(_, word)| outline::is_name(word)) {
+                found.insert(word, Name { seen: [0.0, 1.0, 0.0], shared: true, ..Name::default() });
+            }
             continue;
         }
         for name in changed_names(file, &piece.hunks) {
@@ -154,7 +162,10 @@ fn sources(snapshot: &Snapshot, part: &Part) -> impl Iterator<Item = Source> {
     languages.dedup_by_key(|path| names::extension(path));
 
     let own: HashSet<_> = paths.iter().copied().collect();
-    let related = |path: &str| !own.contains(path) && languages.iter().any(|own| names::same_language(own, path));
+    let related = |path: &str| match languages.is_empty() {
+        true => names::is_source(path),
+        false => !own.contains(path) && languages.iter().any(|own| names::same_language(own, path)),
+    };
     let listed = snapshot.outward(Side::New, &paths).take(LISTED_FILES).filter(|file| related(&file.path));
     let mut listed: Vec<_> = listed
         .map(|file| {

@@ -1,6 +1,9 @@
 //! The result of a review. `--json` prints this value, and every other format renders it.
 
 pub mod markdown;
+mod arguments;
+pub mod debate;
+pub mod ledger;
 mod progress;
 mod table;
 pub mod terminal;
@@ -8,7 +11,7 @@ pub mod terminal;
 pub use progress::Progress;
 pub use table::aligned;
 
-use crate::config::Depth;
+use crate::config::{Depth, Profile};
 use crate::error::Error;
 use crate::gate::{Finding, Severity, Verdict};
 use crate::provider::{Family, Kind, Usage};
@@ -26,6 +29,10 @@ pub struct Report {
     pub limitations: Vec<String>,
     pub questions: Vec<String>,
     pub manifest: Manifest,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub claim_ledger: Option<ledger::ClaimLedger>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub debate: Option<debate::Debate>,
 }
 
 impl Default for Report {
@@ -39,6 +46,8 @@ impl Default for Report {
             limitations: Vec::new(),
             questions: Vec::new(),
             manifest: Manifest::default(),
+            claim_ledger: None,
+            debate: None,
         }
     }
 }
@@ -79,7 +88,7 @@ pub struct Manifest {
     pub version: String,
     pub target: Option<String>,
     pub artifact: Option<String>,
-    pub profile: String,
+    pub profile: Profile,
     pub depth: Option<Depth>,
     pub fail_on: Option<Severity>,
     pub independence: Independence,
@@ -100,7 +109,7 @@ impl Default for Manifest {
             version: env!("CARGO_PKG_VERSION").into(),
             target: None,
             artifact: None,
-            profile: "code".into(),
+            profile: Profile::Code,
             depth: None,
             fail_on: None,
             independence: Independence::Unknown,

@@ -1,9 +1,9 @@
 //! The report as text. Everything from a repository or a model is made harmless on its way in.
 
-use super::{AngleState, Call, CheckState, Independence, Omission, Report};
+use super::{AngleState, Call, CheckState, Independence, Omission, Report, arguments};
 use crate::config::{Depth, Hook};
 use crate::error::Error;
-use crate::gate::{Finding, Side, Status, Verdict};
+use crate::gate::{Finding, Severity, Side, Status, Verdict};
 use crate::text::{self, count, harmless, one_line};
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
@@ -26,7 +26,10 @@ pub struct View {
 }
 
 pub fn render(report: &Report, view: View) -> String {
-    let mut blocks = Vec::new();
+    let mut blocks: Vec<_> = arguments::decision(report)
+        .iter()
+        .map(|(label, why)| format!("{BOLD}{label}:{BOLD:#} {}", one_line(why, 2 * PROSE_CHARS)))
+        .collect();
     let (shown, set_aside): (Vec<_>, Vec<_>) = report
         .findings
         .iter()
@@ -34,7 +37,13 @@ pub fn render(report: &Report, view: View) -> String {
     let is_deep = report.manifest.depth == Some(Depth::Deep);
     blocks.extend(shown.into_iter().map(|one| finding(one, is_deep)));
 
-    let mut remarks: Vec<_> = set_aside.into_iter().map(brief).collect();
+    // A debate lists its own dead.
+    let is_listed = |found: &&Finding| report.debate.is_none() || found.status < Status::Refuted;
+    let mut remarks: Vec<_> = set_aside.into_iter().filter(is_listed).map(brief).collect();
+    let labelled_line = |(label, text): &(String, String)| {
+        format!("{BOLD}{}:{BOLD:#} {}", harmless(label), one_line(text, PROSE_CHARS))
+    };
+    remarks.extend(arguments::lines(report, view.verbose).iter().map(labelled_line));
     for (label, texts) in
         [("limitation", &report.limitations), ("question", &report.questions), ("note", &report.manifest.notes)]
     {
@@ -172,7 +181,11 @@ fn finding(finding: &Finding, with_history: bool) -> String {
         status => (YELLOW, format!("{status}, ")),
     };
     let title = one_line(&claim.title, 200);
-    let mut lines = vec![format!("{style}{status}{}[{}]{style:#}{BOLD}: {title}{BOLD:#}", claim.severity, finding.id)];
+    let rank = match claim.category.as_str() {
+        "debate" => format!("P{}", Severity::Critical as usize - claim.severity as usize),
+        _ => claim.severity.to_string(),
+    };
+    let mut lines = vec![format!("{style}{status}{rank}[{}]{style:#}{BOLD}: {title}{BOLD:#}", finding.id)];
     let pad = " ".repeat(finding.end_line.unwrap_or(0).to_string().len().max(2));
     lines.extend(place(finding).map(|place| format!("{pad}{BLUE}-->{BLUE:#} {place}")));
 
@@ -265,6 +278,9 @@ fn omissions(label: &str, omitted: &[Omission], given: Option<&str>, most: usize
 }
 
 fn next_step(report: &Report, view: View) -> Option<String> {
+    if report.debate.is_some() {
+        return None;
+    }
     let again = view.hook.map_or("review", Hook::action);
     let mut blockers = report.findings.iter().filter(|finding| finding.status == Status::Blocking);
     let id = match (blockers.next().filter(|_| report.verdict == Verdict::NeedsAttention)?, blockers.next()) {

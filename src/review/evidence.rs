@@ -13,6 +13,16 @@ pub fn examine(snapshot: &Snapshot, claims: Vec<Claim>, finder: &str) -> Vec<Can
     claims.into_iter().map(|claim| examiner.candidate(claim, finder)).collect()
 }
 
+/// Corrects the places of true quotes, and says what is wrong if one is not true.
+pub fn first_false_quote(snapshot: &Snapshot, evidence: &mut [Evidence]) -> Option<String> {
+    let mut examiner = Examiner { snapshot, meant: HashMap::new(), files: HashMap::new() };
+    evidence.iter_mut().find_map(|place| examiner.place(place).is_none().then(|| misquote(place)))
+}
+
+fn misquote(Evidence { path, side, .. }: &Evidence) -> String {
+    format!("a quote is not on the {side} side of {path}")
+}
+
 struct Examiner<'a> {
     snapshot: &'a Snapshot<'a>,
     /// The paths that each written path may stand for.
@@ -32,7 +42,7 @@ impl Examiner<'_> {
         let excerpts: Vec<_> = claim.evidence.iter_mut().map(|evidence| self.place(evidence)).collect();
         let missing = excerpts.iter().position(Option::is_none).map(|index| &claim.evidence[index]);
         let fault = match missing {
-            Some(Evidence { path, side, .. }) => Some(format!("a quote is not on the {side} side of {path}")),
+            Some(place) => Some(misquote(place)),
             None => claim.evidence.is_empty().then(|| "it gives no evidence".to_owned()),
         };
         let excerpt = excerpts.into_iter().next().flatten().unwrap_or_default();

@@ -14,6 +14,14 @@ pub struct Job {
     pub recall: Recall,
     /// `--run`: the code under review may be run.
     pub run: bool,
+    pub mode: Mode,
+}
+
+#[derive(Clone, Copy)]
+pub enum Mode {
+    Review,
+    /// Of this kind, or of the one that is detected.
+    Debate(Option<crate::report::debate::Kind>),
 }
 
 /// How a review uses and feeds what is remembered.

@@ -4,7 +4,7 @@ use super::memory::Memory;
 use super::plan::Plan;
 use super::rules::{self, Brief, policy};
 use super::truth::GroundTruth;
-use super::{Outcome, Review, deep, outgoing};
+use super::{Mode, Outcome, Review, debate, deep, outgoing};
 use crate::config::Depth;
 use crate::error::Result;
 use crate::gate::{self, Finding, Policy, Verdict};
@@ -18,10 +18,22 @@ impl Review<'_> {
         let mut learned = truth.in_content()?;
         learned.notes.extend(settings.notes.iter().cloned());
         let dismissals = rules::dismissals_for(repo, change, job, &mut learned.notes)?;
-        let (brief, policy) = (&Brief { settings, job }, &policy(settings, &dismissals, snapshot));
+        let (brief, policy) = (&Brief::new(settings, job, snapshot), &policy(settings, &dismissals, snapshot));
         let offered = self.tools(settings, snapshot)?;
         let tools = &offered.iter().map(Box::as_ref).collect::<Vec<_>>();
         let mut plan = Plan { snapshot, asker, brief, settings, policy, closure: None, tools };
+        learned.profile = Some(brief.profile);
+        if let Mode::Debate(kind) = job.mode
+            && !snapshot.files.is_empty()
+        {
+            let Some(size) = debate::too_small(brief.profile, snapshot) else {
+                // The sides are to know the results.
+                learned.absorb(truth.checks(settings, asker.deadline, asker.progress)?);
+                let (verdict, findings) = debate::hold(&plan, kind, &mut learned);
+                return Ok((verdict, findings, learned));
+            };
+            learned.notes.push(format!("at {size} this is too small to debate, so it got a direct review"));
+        }
         let is_push = matches!(job.target, Target::Push(_));
         let rest = is_push.then(|| outgoing::unapproved(repo, &plan, change, &dismissals)).transpose()?;
         if let Some((rest, approved)) = &rest {
@@ -60,7 +72,7 @@ impl Review<'_> {
             let commit = change.commits.first().map(|tip| tip.id).or(repo.head()?);
             findings.iter_mut().for_each(|finding| finding.commit = commit.map(|id| id.to_string()));
         }
-        if settings.depth == Depth::Standard && !plan.snapshot.files.is_empty() {
+        if settings.depth == Depth::Standard && !brief.is_about_files() && !plan.snapshot.files.is_empty() {
             learned.notes.extend(deep::suggestion(plan.snapshot));
         }
         memory.inspect(|memory| memory.record(&said, verdict == Verdict::NeedsAttention));

@@ -3,7 +3,9 @@
 mod ask;
 mod bill;
 mod closure;
+mod debate;
 mod deep;
+mod document;
 mod evidence;
 mod grade;
 mod job;
@@ -14,6 +16,7 @@ mod memory;
 mod outcome;
 mod outgoing;
 mod plan;
+mod profile;
 mod prompts;
 mod reply;
 mod rivals;
@@ -23,15 +26,17 @@ mod tools;
 mod truth;
 mod unwrap;
 
-pub use job::{Job, Recall};
+pub use job::{Job, Mode, Recall};
 pub use rivals::by_each_provider;
 pub use rules::current_settings;
 
+use crate::config::Profile;
 use crate::config::{Depth, OnUnreviewable, Settings};
 use crate::error::{Error, Result};
 use crate::gate::{self, Verdict};
 use crate::git::{Change, Repo};
 use crate::provider::{self, Family, Provider};
+use crate::report::ledger::ClaimLedger;
 use crate::report::{Manifest, Progress, Report};
 use crate::sandbox::Sandbox;
 use crate::snapshot::Snapshot;
@@ -116,7 +121,14 @@ impl<'a> Review<'a> {
 
     /// The first prompts, each whole, as `relay` would write them.
     pub fn prompts(&self) -> Result<Vec<String>> {
-        Ok(self.with_each_plan(|plan| plan.first_prompts())?.concat())
+        Ok(self
+            .with_each_plan(|plan| match self.job.mode {
+                Mode::Debate(kind) if debate::too_small(plan.brief.profile, plan.snapshot).is_none() => {
+                    debate::first_prompts(plan, kind)
+                }
+                _ => plan.first_prompts(),
+            })?
+            .concat())
     }
 
     /// The calls that a sound change takes.
@@ -135,7 +147,7 @@ impl<'a> Review<'a> {
             let snapshot = &Snapshot::take(self.repo, change, &settings.exclude)?;
             let policy =
                 &policy(settings, &rules::dismissals_for(self.repo, change, self.job, &mut Vec::new())?, snapshot);
-            let brief = &Brief { settings, job: self.job };
+            let brief = &Brief::new(settings, self.job, snapshot);
             let plan = Plan { snapshot, asker: &self.asker, brief, settings, policy, closure: None, tools: &[] };
             results.extend((!snapshot.files.is_empty()).then(|| act(&plan)));
         }
@@ -162,10 +174,13 @@ impl<'a> Review<'a> {
             limitations: outcome.limitations,
             questions: outcome.questions,
             manifest: Manifest {
+                profile: outcome.profile.unwrap_or(Profile::Code),
                 checks: outcome.checks,
                 angles: outcome.angles,
                 ..self.manifest(hashes, outcome.notes)
             },
+            claim_ledger: outcome.claims.map(|claims| ClaimLedger { claims }),
+            debate: outcome.debate,
             ..Report::default()
         };
         if self.job.recall.is_an_attempt() && self.changes.iter().any(|(change, _)| change.old != change.new) {

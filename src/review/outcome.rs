@@ -14,6 +14,9 @@ pub struct Outcome {
     pub limitations: Vec<String>,
     pub questions: Vec<String>,
     pub checks: Vec<CheckRun>,
+    pub profile: Option<crate::config::Profile>,
+    pub claims: Option<Vec<crate::report::ledger::LedgerEntry>>,
+    pub debate: Option<crate::report::debate::Debate>,
     pub angles: Vec<AngleRun>,
     pub notes: Vec<String>,
     pub failures: Vec<Error>,
@@ -64,6 +67,11 @@ impl Outcome {
         self.limitations.extend(other.limitations);
         self.questions.extend(other.questions);
         self.checks.extend(other.checks);
+        self.profile = self.profile.or(other.profile);
+        self.debate = self.debate.take().or(other.debate);
+        if let Some(claims) = other.claims {
+            self.claims.get_or_insert_default().extend(claims);
+        }
         self.angles.extend(other.angles);
         self.notes.extend(other.notes);
         self.failures.extend(other.failures);

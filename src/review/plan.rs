@@ -5,8 +5,8 @@ use super::closure::Closure;
 use super::evidence::examine;
 use super::lookup::Tool;
 use super::reply::{self, Found, Rechecked, Reply, Rulings, State};
-use super::{Brief, Outcome, deep, prompts};
-use crate::config::{Depth, Settings};
+use super::{Brief, Outcome, deep, document, prompts};
+use crate::config::{Depth, Profile, Settings};
 use crate::gate::{self, Candidate, Dismissal, Policy, Severity, Standing};
 use crate::pack::{self, Part, Prompt};
 use crate::snapshot::Snapshot;
@@ -50,14 +50,21 @@ impl<'a> Plan<'a> {
     fn prompt(&self, summary: &str, part: &Part, open: &[Candidate], limit: usize) -> Prompt {
         let quoted = open.iter().flat_map(|candidate| &candidate.claim.evidence);
         let places: Vec<_> = quoted.map(|place| (place.path.clone(), place.line.saturating_sub(1))).collect();
-        let mut material = pack::material(self.snapshot, part, &places, limit);
-        material += &self.snapshot.mask(&(self.brief.for_paths(&part.paths()) + &self.dismissed(&part.paths())));
+        // Each of the three contexts sees only the artifact and what the one before it said.
+        let mut material = pack::material(self.snapshot, part, &places, if self.has_ledger() { 0 } else { limit });
+        material += &self.briefing(part);
         material.extend(self.closure.map(|closure| closure.preface.as_str()));
-        let mut task = prompts::FIND.to_owned();
+        let is_diff_of_code = self.brief.profile == Profile::Code && !self.brief.is_about_files();
+        let mut task = if is_diff_of_code { prompts::FIND } else { prompts::FIND_IN_DOCUMENT }.to_owned();
         if self.settings.depth == Depth::Quick {
             task = task + "\n" + prompts::QUICK;
         }
         Prompt { summary: summary.into(), material, task }
+    }
+
+    /// The profile, criteria, focus and dismissals that bear on a part.
+    pub fn briefing(&self, part: &Part) -> String {
+        self.snapshot.mask(&(self.brief.for_paths(&part.paths()) + &self.dismissed(&part.paths())))
     }
 
     fn dismissed(&self, paths: &[&str]) -> String {
@@ -73,8 +80,11 @@ impl<'a> Plan<'a> {
     pub fn first_prompts(&self) -> Vec<String> {
         let parts = self.parts();
         let summary = self.summary(&parts, self.limit());
-        let preview =
-            |prompt| if self.is_deep() { deep::preview(self, &prompt) } else { self.preview::<Found>(&prompt) };
+        let preview = |prompt| match (self.has_ledger(), self.is_deep()) {
+            (true, _) => document::preview(self, &prompt),
+            (_, true) => deep::preview(self, &prompt),
+            _ => self.preview::<Found>(&prompt),
+        };
         parts.iter().map(|part| preview(self.prompt(&summary, part, &[], self.limit()))).collect()
     }
 
@@ -93,14 +103,7 @@ impl<'a> Plan<'a> {
     fn read(&self, summary: &str, part: Part, mut open: Vec<Candidate>, limit: usize, parts: usize) -> Outcome {
         let (prompt, paths) = (self.prompt(summary, &part, &open, limit), part.paths());
         let mut outcome = Outcome::default();
-        // Only a first call's failure comes back, since only then is nothing lost by starting again.
-        let begun = match self.is_deep() {
-            true => deep::review(self, &prompt, &paths, parts, &mut outcome),
-            false => self.find(&prompt, &mut open).map(|found| {
-                let finished = self.settle(prompt.clone(), found, &open, &mut outcome);
-                outcome.cover(&paths, finished);
-            }),
-        };
+        let begun = self.begin(prompt.clone(), &paths, parts, &mut open, &mut outcome);
         let limit = limit.min(prompt.material.len()) / 2;
         match begun {
             Err(Unanswered::TooLong) if limit >= SMALLEST_PART => {
@@ -115,6 +118,30 @@ impl<'a> Plan<'a> {
         }
         outcome.candidates.extend(open);
         outcome
+    }
+
+    /// Only a failure before any finding comes back, since only then is nothing lost by starting again.
+    fn begin(
+        &self,
+        mut prompt: Prompt,
+        paths: &[&str],
+        parts: usize,
+        open: &mut [Candidate],
+        outcome: &mut Outcome,
+    ) -> Result<(), Unanswered> {
+        let mut claims = None;
+        if self.has_ledger() {
+            prompt = document::with_ledger(&prompt, claims.insert(document::ledger(self, &prompt)?));
+        }
+        if self.is_deep() {
+            deep::review(self, &prompt, paths, parts, outcome)?;
+        } else {
+            let found = self.find(&prompt, open)?;
+            let finished = self.settle(prompt, found, open, outcome);
+            outcome.cover(paths, finished);
+        }
+        outcome.claims = claims;
+        Ok(())
     }
 
     /// One call that looks for findings, and rechecks the open ones.
@@ -247,6 +274,10 @@ impl<'a> Plan<'a> {
             Depth::Standard => 2,
             Depth::Deep => 3,
         }
+    }
+
+    fn has_ledger(&self) -> bool {
+        self.brief.is_about_files() && self.settings.depth > Depth::Quick && self.closure.is_none()
     }
 
     /// The first stages of a deep review read the whole change; its closure rounds are ordinary ones.

@@ -1,7 +1,7 @@
 //! The settings and criteria that a change is reviewed under. In a hook or a pull request, it can't choose its own.
 
-use super::Job;
-use crate::config::{FILE_NAME, Layer, Origin, Settings};
+use super::{Job, profile, prompts};
+use crate::config::{FILE_NAME, Layer, Origin, Profile, Settings};
 use crate::error::Result;
 use crate::gate::{Dismissal, Policy};
 use crate::git::{Change, Id, Repo, Target};
@@ -95,12 +95,31 @@ fn in_tree(repo: &Repo, tree: Id) -> Result<Option<Layer>> {
 pub struct Brief<'a> {
     pub settings: &'a Settings,
     pub job: &'a Job,
+    pub profile: Profile,
 }
 
-impl Brief<'_> {
+impl<'a> Brief<'a> {
+    pub fn new(settings: &'a Settings, job: &'a Job, snapshot: &Snapshot) -> Self {
+        // A document may go with code, but in a hook a setting must not have code read as prose.
+        let detected = profile::detect(snapshot);
+        let chosen = settings.profile.filter(|_| job.hook.is_none() || detected != Profile::Code);
+        Self { settings, job, profile: chosen.unwrap_or(detected) }
+    }
+
+    pub fn is_about_files(&self) -> bool {
+        matches!(self.job.target, Target::Files(_))
+    }
+
     /// Changes with any criterion. The focus is left out: it only steers attention.
     pub fn id(&self) -> String {
-        serde_json::json!([self.settings.criteria, self.settings.path_criteria, self.job.criteria]).to_string()
+        serde_json::json!([
+            self.settings.criteria,
+            self.settings.path_criteria,
+            self.job.criteria,
+            self.settings.profile,
+            self.is_about_files()
+        ])
+        .to_string()
     }
 
     pub fn for_paths(&self, paths: &[&str]) -> String {
@@ -109,6 +128,12 @@ impl Brief<'_> {
             criteria.extend(texts.0.iter().map(|text| format!("For {pattern}: {text}")));
         }
         let mut brief = String::new();
+        if self.profile != Profile::Code || self.is_about_files() {
+            brief += &format!("{}\n", profile::instructions(self.profile));
+        }
+        if self.is_about_files() {
+            brief += &format!("{}\n", prompts::AS_IT_STANDS);
+        }
         if !criteria.is_empty() {
             brief += &pack::fence("The project's criteria", &criteria.join("\n").replace("\r\n", "\n"));
             brief += "A breach of these criteria by this change counts as a concrete failure.\n\n";

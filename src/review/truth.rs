@@ -28,6 +28,10 @@ impl GroundTruth<'_> {
                 Error::new("unreadable", format!("can't read {}", text::count(snapshot.unreadable.len(), "file")));
             outcome.failures.push(error.hint("If a file needs no review, list it under `exclude`."));
         }
+        if let (Target::Files(_), Some(Omission { path, reason })) = (&self.job.target, snapshot.skipped.first()) {
+            return Err(Error::new("usage", format!("{path} can't be reviewed: {reason}"))
+                .hint("Name a text file that no rule skips."));
+        }
         if matches!(self.job.target, Target::Push(_)) && change.commits.len() > 1 {
             self.scan_history(&mut outcome)?;
         }
