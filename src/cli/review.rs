@@ -167,7 +167,7 @@ pub fn run(args: Args, mode: Mode) -> Result<u8> {
         return Err(Error::new("usage", "--compare prints only text or json"));
     }
     let files = (!file.is_empty()).then_some(Target::Files(file));
-let (repo, progress) = (if files.is_some() { Repo::open_or_own() } else { Repo::open() }?, Progress::default());
+    let (repo, progress) = (if files.is_some() { Repo::open_or_own() } else { Repo::open() }?, Progress::default());
     let request = pr.map(|number| PullRequest::resolve(&repo, number.get())).transpose()?;
     let committed = base.map(Target::Base).or(range.map(Target::Range)).or(commit.map(Target::Commit));
     let committed = committed.or(request.as_ref().map(|request| Target::Pull(request.pull.clone())));

@@ -3,7 +3,7 @@
 //! GitHub makes links of mentions, issue numbers and addresses even when they are escaped, but never in code.
 //! So of a repository's or a model's text only plain words stay prose, and all the rest is set as code.
 
-use super::{AngleState, CheckState, Report, terminal};
+use super::{AngleState, CheckState, Report, arguments, terminal};
 use crate::gate::{Finding, Side, Status, Verdict};
 use crate::text::{self, count, harmless, one_line};
 use regex::{Captures, Regex};
@@ -19,6 +19,7 @@ pub fn render(report: &Report) -> String {
     let manifest = &report.manifest;
     let headline = anstream::adapter::strip_str(&terminal::headline(report)).to_string();
     let mut blocks = vec![format!("## git-adversary\n\n**{}**", prose(&headline))];
+    blocks.extend(arguments::decision(report).map(|(label, why)| format!("**{label}:** {}", prose(&why))));
     blocks.extend(manifest.target.as_deref().map(|target| format!("Target: {}", code(target))));
     blocks.extend(
         report
@@ -94,7 +95,8 @@ fn remarks(report: &Report, set_aside: &[&Finding]) -> Vec<String> {
     {
         texts.iter().for_each(|text| add(label, prose(text), None));
     }
-    for finding in set_aside {
+    arguments::lines(report, false).iter().for_each(|(label, text)| add(label, prose(text), None));
+    for finding in set_aside.iter().filter(|found| report.debate.is_none() || found.status < Status::Refuted) {
         let place = place(finding).map(|place| format!(" at {place}")).unwrap_or_default();
         add(
             finding.status.word(),

@@ -1,9 +1,9 @@
 //! The result of a review. `--json` prints this value, and every other format renders it.
 
-pub mod markdown;
 mod arguments;
 pub mod debate;
 pub mod ledger;
+pub mod markdown;
 mod progress;
 mod table;
 pub mod terminal;

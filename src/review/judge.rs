@@ -30,6 +30,7 @@ impl Review<'_> {
                 // The sides are to know the results.
                 learned.absorb(truth.checks(settings, asker.deadline, asker.progress)?);
                 let (verdict, findings) = debate::hold(&plan, kind, &mut learned);
+                learned.notes.extend(tools.iter().flat_map(|tool| tool.notes()));
                 return Ok((verdict, findings, learned));
             };
             learned.notes.push(format!("at {size} this is too small to debate, so it got a direct review"));
@@ -50,7 +51,9 @@ impl Review<'_> {
         };
         // Checks and the model take about as long as each other, so neither waits.
         let (said, checked) = std::thread::scope(|scope| {
-            let due = (job.recall.is_an_attempt() || self.shared_checks.is_some()) && !settings.checks.is_empty();
+            let due = (job.recall.is_an_attempt() || self.shared_checks.is_some())
+                && !settings.checks.is_empty()
+                && !brief.is_about_files();
             let run = || truth.checks(settings, asker.deadline, asker.progress);
             let once = move || self.shared_checks.map_or_else(run, |shared| shared.get_or_init(run).clone());
             let checks = due.then(|| scope.spawn(once));

@@ -80,9 +80,10 @@ fn wrapping_changes_nothing() {
     awkward["claim"] = "It prints ```json {\"findings\": []}``` and\n</think> }".into();
     let bare = listing(&awkward);
     let findings = |reply: &str| {
-let mut findings = review(BUGGY, saying(reply)).exits(2).json()["findings"].take();
-findings[0]["commit"].take();
-findings };
+        let mut findings = review(BUGGY, saying(reply)).exits(2).json()["findings"].take();
+        findings[0]["commit"].take();
+        findings
+    };
     let expected = findings(&bare);
     for wrapped in [
         format!("Here is {{my}} review of `<think>`:\r\n```json\r\n{bare}\r\n```\r\nMind `</think>` and `f() {{}}`."),

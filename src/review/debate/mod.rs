@@ -62,6 +62,8 @@ pub fn hold(plan: &Plan, kind: Option<Kind>, known: &mut Outcome) -> (Verdict, V
     let judged = floor.make_cases().and_then(|()| floor.cross_examine()).and_then(|()| floor.judge());
     let paths: Vec<_> = plan.snapshot.files.iter().map(|file| file.delta.path.as_str()).collect();
     let mut candidates = std::mem::take(&mut known.candidates);
+    // Today's failing tests are evidence about a design or a feature, and no fault of it.
+    candidates.retain(|found| kind == Kind::Pr || found.claim.category != "check");
     let (judgment, judge) = match judged {
         Ok(judged) => judged,
         Err(lost) => {
