@@ -2,7 +2,7 @@
 
 use super::review::SettingFlags;
 use super::{print, warn};
-use crate::config::FILE_NAME;
+use crate::config::{FILE_NAME, Probe};
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::store::Store;
@@ -19,7 +19,11 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<u8> {
     let repo = Repo::open()?;
     let settings = review::current_settings(&repo, &SettingFlags::default().layer())?;
-    let commands = settings.repository_commands();
+    let (probes, warnings) = settings.probes();
+    warnings.iter().for_each(|warning| warn(&format!("warning: {}\n", text::harmless(warning))));
+    let pins: Vec<_> = probes.iter().filter(|_| settings.is_from_repository("probes")).map(Probe::pin).collect();
+    let mut commands = settings.repository_commands();
+    commands.extend(pins.iter().map(String::as_str));
     if commands.is_empty() {
         return print(&format!("{FILE_NAME} names no commands, so there is nothing to trust.\n")).map(|()| 0);
     }

@@ -3,10 +3,12 @@
 mod check;
 mod globs;
 mod layer;
+mod probe;
 
 pub use check::Check;
 pub use globs::{Globs, PathCriteria};
 pub use layer::{Layer, Origin};
+pub use probe::Probe;
 
 use crate::error::{Error, Result};
 use crate::gate::Severity;
@@ -79,6 +81,7 @@ pub struct Settings {
     #[serde(deserialize_with = "check::list")]
     pub checks: Vec<Check>,
     pub setup: Option<String>,
+    probes: List,
 
     /// Where each key that isn't at its default was set.
     #[serde(skip)]
@@ -132,6 +135,7 @@ impl Default for Settings {
             angles: Vec::new(),
             checks: Vec::new(),
             setup: None,
+            probes: List::default(),
             origins: BTreeMap::new(),
             notes: Vec::new(),
         }
@@ -176,10 +180,22 @@ impl Settings {
 
     /// The commands that the repository chose, which run only once trusted.
     pub fn repository_commands(&self) -> Vec<&str> {
-        let from_repository = |key| self.origins.get(key) == Some(&Origin::Repository);
-        let setup = self.setup.as_deref().filter(|_| from_repository("setup"));
-        let checks = self.checks.iter().map(|check| check.run.as_str()).filter(|_| from_repository("checks"));
+        let setup = self.setup.as_deref().filter(|_| self.is_from_repository("setup"));
+        let checks = self.checks.iter().map(|check| check.run.as_str()).filter(|_| self.is_from_repository("checks"));
         setup.into_iter().chain(checks).collect()
+    }
+
+    /// The probes that only read, and a warning for each other one.
+    pub fn probes(&self) -> (Vec<Probe>, Vec<String>) {
+        let mut warnings = Vec::new();
+        let vet = |pattern: &String| {
+            Probe::vet(pattern).map_err(|why| warnings.push(format!("the probe `{pattern}` is dropped: {why}"))).ok()
+        };
+        (self.probes.0.iter().filter_map(vet).collect(), warnings)
+    }
+
+    pub fn is_from_repository(&self, key: &str) -> bool {
+        self.origins.get(key) == Some(&Origin::Repository)
     }
 
     /// Each named provider, with flags that choose it alone.

@@ -67,6 +67,29 @@ impl Repo {
         ids?.into_iter().map(|id| self.commit(id)).collect()
     }
 
+    /// Without messages, which are an author's reasoning.
+    pub fn file_history(&self, path: &str) -> Result<String> {
+        let log = [
+            "--literal-pathspecs",
+            "log",
+            "-n40",
+            "--follow",
+            "--no-show-signature",
+            "--name-status",
+            "--format=%h %as",
+            "HEAD",
+            "--",
+            path,
+        ];
+        Ok(text::decode(&succeed(&mut self.git(&log))?))
+    }
+
+    pub fn tags(&self, pattern: &str) -> Result<String> {
+        let list =
+            ["tag", "--list", "--sort=-creatordate", "--format=%(refname:short) %(creatordate:short)", "--", pattern];
+        Ok(text::decode(&succeed(&mut self.git(&list))?))
+    }
+
     pub(super) fn merge_base(&self, one: Id, other: Id) -> Result<Option<Id>> {
         Ok(self.gix().merge_base(one, other).map_err(unreadable)?.map(gix::Id::detach))
     }

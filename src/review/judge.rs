@@ -19,7 +19,7 @@ impl Review<'_> {
         learned.notes.extend(settings.notes.iter().cloned());
         let dismissals = rules::dismissals_for(repo, change, job, &mut learned.notes)?;
         let (brief, policy) = (&Brief::new(settings, job, snapshot), &policy(settings, &dismissals, snapshot));
-        let offered = self.tools(settings, snapshot)?;
+        let offered = self.tools(settings, snapshot, &mut learned.notes)?;
         let tools = &offered.iter().map(Box::as_ref).collect::<Vec<_>>();
         let mut plan = Plan { snapshot, asker, brief, settings, policy, closure: None, tools };
         learned.profile = Some(brief.profile);

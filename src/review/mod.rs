@@ -16,6 +16,7 @@ mod memory;
 mod outcome;
 mod outgoing;
 mod plan;
+mod probes;
 mod profile;
 mod prompts;
 mod reply;

@@ -130,3 +130,39 @@ fn a_long_document_is_split_by_section() {
         assert!(prompt.as_str().unwrap().split_once(" +|").unwrap().1.starts_with("## Section"));
     }
 }
+
+#[test]
+fn the_verifier_gets_history_tags_and_trusted_probes_and_may_cite_them() {
+    let (repo, server) = gated_by(|seen| {
+        match (seen.prompt.contains("Under `verdicts`"), seen.prompt.rsplit_once("=== output/")) {
+            (true, None) => {
+                let probes = ["tracker view '7; touch pwned'", "tracker close 7", "tracker view --delete"]
+                    .map(|line| json!({ "probe": line }));
+                Reply::Text(json!({"lookups": ([&[json!({"history": "app.py"}), json!({"tags": "v*"})][..], &probes].concat())}).to_string())
+            }
+            (true, Some((_, last))) => {
+                let evidence = json!([{"path": format!("output/{}", &last[..8]), "side": "new", "line": 1, "quote": "ticket 7; touch pwned is open"}]);
+                let verdict = |claim: &Value| json!({"id": claim["id"], "note": "", "evidence": evidence, "status": "verified", "confidence": "high"});
+                Reply::Text(json!({"verdicts": claims(seen).iter().map(verdict).collect::<Value>()}).to_string())
+            }
+            _ => three_readers(seen),
+        }
+    });
+    repo.script(
+        "../bin/tracker",
+        &format!(r#"echo "ticket $2 is open {}"; echo "$1" >>../ran"#, crate::support::made_up_key()),
+    );
+    repo.write(".adversary.yaml", "probes: ['tracker view *', 'tracker *']\n");
+    repo.write("notes.md", "It is tracked.\n");
+    repo.git("tag v1.2");
+    repo.adversary("--file notes.md").exits(0).says("`tracker *` is dropped").says("is not trusted").says("0 verified");
+    assert!(!repo.root.join("ran").exists());
+    repo.adversary("trust --yes").exits(0).says("tracker view *");
+    repo.adversary("--file notes.md").exits(0).says("2 verified");
+    assert!(repo.read("../ran") == "view\n" && !repo.dir.join("pwned").exists());
+    let answered = server.seen().into_iter().rfind(|seen| seen.prompt.contains("Answers to lookups")).unwrap().prompt;
+    assert!(
+        answered.contains("|v1.2 ") && answered.contains("A\tapp.py") && answered.contains("is open [secret:"),
+        "{answered}"
+    );
+}
