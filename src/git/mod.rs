@@ -6,6 +6,7 @@ mod diff;
 mod export;
 mod files;
 mod history;
+mod ignores;
 mod merge;
 mod partial;
 mod program;
@@ -17,7 +18,9 @@ mod tree;
 mod working;
 
 pub use diff::{Hunk, hunks};
+pub use files::ELSEWHERE;
 pub use history::Commit;
+pub use ignores::Ignores;
 pub use program::clone;
 pub use pull::Pull;
 pub use push::PushedRef;

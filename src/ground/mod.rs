@@ -1,6 +1,7 @@
 //! Ground truth: the findings that need no model.
 
 pub mod checks;
+pub mod references;
 pub mod secrets;
 
 use crate::gate::{Candidate, Claim, Confidence, Evidence, Severity, Side};

@@ -18,10 +18,12 @@ impl Review<'_> {
         let mut learned = truth.in_content()?;
         learned.notes.extend(settings.notes.iter().cloned());
         let dismissals = rules::dismissals_for(repo, change, job, &mut learned.notes)?;
-        let (brief, policy) = (&Brief::new(settings, job, snapshot), &policy(settings, &dismissals, snapshot));
+        let (brief, policy) = (&Brief::new(settings, &truth)?, &policy(settings, &dismissals, snapshot));
         let offered = self.tools(settings, snapshot, &mut learned.notes)?;
         let tools = &offered.iter().map(Box::as_ref).collect::<Vec<_>>();
         let mut plan = Plan { snapshot, asker, brief, settings, policy, closure: None, tools };
+        learned.candidates.extend(brief.references.broken.iter().cloned());
+        learned.limitations.extend(brief.references.unchecked.iter().cloned());
         learned.profile = Some(brief.profile);
         if let Mode::Debate(kind) = job.mode
             && !snapshot.files.is_empty()

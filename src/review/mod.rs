@@ -148,7 +148,8 @@ impl<'a> Review<'a> {
             let snapshot = &Snapshot::take(self.repo, change, &settings.exclude)?;
             let policy =
                 &policy(settings, &rules::dismissals_for(self.repo, change, self.job, &mut Vec::new())?, snapshot);
-            let brief = &Brief::new(settings, self.job, snapshot);
+            let brief =
+                &Brief::new(settings, &truth::GroundTruth { repo: self.repo, job: self.job, change, snapshot })?;
             let plan = Plan { snapshot, asker: &self.asker, brief, settings, policy, closure: None, tools: &[] };
             results.extend((!snapshot.files.is_empty()).then(|| act(&plan)));
         }

@@ -13,6 +13,7 @@ macro_rules! prompts {
 
 prompts! {
     FIND = "find",
+    DOUBTS = "doubts",
     QUICK = "quick",
     REQUOTE = "requote",
     REFUTE = "refute",

@@ -1,10 +1,12 @@
 //! The settings and criteria that a change is reviewed under. In a hook or a pull request, it can't choose its own.
 
+use super::truth::GroundTruth;
 use super::{Job, profile, prompts};
 use crate::config::{FILE_NAME, Layer, Origin, Profile, Settings};
 use crate::error::Result;
 use crate::gate::{Dismissal, Policy};
 use crate::git::{Change, Id, Repo, Target};
+use crate::ground::references::References;
 use crate::snapshot::Snapshot;
 use crate::store::Store;
 use crate::store::dismissals::{self, SHARED_FILE};
@@ -96,14 +98,17 @@ pub struct Brief<'a> {
     pub settings: &'a Settings,
     pub job: &'a Job,
     pub profile: Profile,
+    pub references: References,
 }
 
 impl<'a> Brief<'a> {
-    pub fn new(settings: &'a Settings, job: &'a Job, snapshot: &Snapshot) -> Self {
+    pub fn new(settings: &'a Settings, truth: &GroundTruth<'a>) -> Result<Self> {
+        let GroundTruth { job, snapshot, .. } = *truth;
         // A document may go with code, but in a hook a setting must not have code read as prose.
         let detected = profile::detect(snapshot);
         let chosen = settings.profile.filter(|_| job.hook.is_none() || detected != Profile::Code);
-        Self { settings, job, profile: chosen.unwrap_or(detected) }
+        let profile = chosen.unwrap_or(detected);
+        Ok(Self { settings, job, profile, references: truth.references(profile, chosen.is_some())? })
     }
 
     pub fn is_about_files(&self) -> bool {
@@ -133,6 +138,10 @@ impl<'a> Brief<'a> {
         }
         if self.is_about_files() {
             brief += &format!("{}\n", prompts::AS_IT_STANDS);
+        }
+        let doubts = self.references.doubts(paths);
+        if !doubts.is_empty() {
+            brief += &format!("{}{}\n", pack::fence("Doubtful references", &doubts), prompts::DOUBTS);
         }
         if !criteria.is_empty() {
             brief += &pack::fence("The project's criteria", &criteria.join("\n").replace("\r\n", "\n"));

@@ -1,12 +1,13 @@
 //! Gathers what is known of a change without a model.
 
-use super::{Job, Outcome};
-use crate::config::{Check, Settings};
+use super::{Job, Outcome, profile};
+use crate::config::{Check, Profile, Settings};
 use crate::error::{Error, Result};
-use crate::git::{Change, Delta, Repo, Target};
+use crate::git::{Change, Delta, ELSEWHERE, Repo, Target};
 use crate::ground::checks::Checker;
+use crate::ground::references::{References, Subject};
 use crate::report::{CheckRun, CheckState, Omission, Progress};
-use crate::snapshot::Snapshot;
+use crate::snapshot::{File, Snapshot, names};
 use crate::text;
 use std::time::Instant;
 
@@ -36,6 +37,28 @@ impl GroundTruth<'_> {
             self.scan_history(&mut outcome)?;
         }
         Ok(outcome)
+    }
+
+    /// What the documents cite. A change to code gets none of this.
+    pub fn references(&self, overall: Profile, is_chosen: bool) -> Result<References> {
+        let Self { repo, job, change, snapshot } = *self;
+        let named = match &job.target {
+            Target::Files(paths) => paths.iter().filter_map(|path| path.canonicalize().ok()).collect(),
+            _ if overall == Profile::Code => return Ok(References::default()),
+            _ => Vec::new(),
+        };
+        let subjects = snapshot.files.iter().map(|file| {
+            let path = &file.delta.path;
+            let is_loose = repo.workdir.is_none() || path.starts_with(ELSEWHERE);
+            let loose = named.iter().find(|real| is_loose && real.ends_with(path.trim_start_matches(ELSEWHERE)));
+            let is_asked_for = matches!(overall, Profile::Spec | Profile::Plan);
+            let profile = if is_asked_for { overall } else { profile::of_file(file) };
+            // A setting that holds for every commit says little of one document.
+            let is_sure = (is_chosen && is_asked_for && job.hook.is_none()) || calls_itself(file, profile);
+            Subject { file, profile, is_sure, loose: loose.cloned() }
+        });
+        let disk = repo.workdir.as_deref().filter(|_| matches!(job.target, Target::Files(_) | Target::Worktree));
+        References::check(repo, change.new, snapshot, disk, &subjects.collect::<Vec<_>>())
     }
 
     /// A push publishes every commit, so a secret that a later commit removes still gets out.
@@ -97,6 +120,18 @@ impl GroundTruth<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether both its path and its title say that it is one. A page on "query plans" or "design tips" is neither.
+fn calls_itself(file: &File, profile: Profile) -> bool {
+    let labels: &[&str] = if profile == Profile::Plan { &["plan"] } else { &["spec", "specification", "rfc", "prd"] };
+    let is_label = |word: &str| labels.iter().any(|label| label.eq_ignore_ascii_case(word));
+    let title = file.new.text().lines().take(20).find_map(|line| line.strip_prefix("# ")).unwrap_or_default();
+    let (path, head) = (&file.delta.path, title.split(':').next().unwrap_or_default());
+    let stem = names::file_name(path).split('.').next().unwrap_or_default();
+    let folder = names::file_name(names::folder(path).trim_end_matches('/'));
+    head.split(|c: char| !c.is_alphabetic()).rfind(|word| !word.is_empty()).is_some_and(is_label)
+        && (is_label(stem) || is_label(folder.trim_end_matches(['s', 'S'])))
 }
 
 fn appeared(paths: &[String]) -> Option<String> {

@@ -23,6 +23,7 @@ mod properties;
 mod providers;
 mod pulls;
 mod pushes;
+mod references;
 mod replies;
 mod repositories;
 mod run;
