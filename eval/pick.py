@@ -75,9 +75,7 @@ CAUSE = re.compile(
     r"(?:broke|caused|regressed|introduced\s+an?\s+(?:bug|regression))\b",
     re.IGNORECASE,
 )
-OWN_PULL = re.compile(
-    r"\A.*\(#(\d+)\)$|^(?:Closes|PR-URL):? (?:#|\S+/pull/)(\d+)", re.MULTILINE
-)
+OWN_PULL = re.compile(r"\A.*\(#(\d+)\)$|^(?:Closes|PR-URL):? (?:#|\S+/pull/)(\d+)", re.MULTILINE)
 
 Case = dict[str, str]
 
@@ -106,10 +104,7 @@ class Repo:
         command = ["git", "-C", str(self.path), *args]
         done = subprocess.run(command, capture_output=True, check=False)
         if done.returncode:
-            sys.exit(
-                f"{done.stderr.decode(errors='replace')}"
-                f"Put a full, current clone of {self.slug} at {self.path}."
-            )
+            sys.exit(f"{done.stderr.decode(errors='replace')}Put a full, current clone of {self.slug} at {self.path}.")
         return done.stdout.decode(errors="replace").replace("\r\n", "\n")
 
     def change(self, commit: Commit) -> tuple[int, set[str]]:
@@ -119,9 +114,7 @@ class Repo:
         rows = [row.split("\t", 2) for row in stat.split("\0")[:-1]]
         size = sum(int(n) for row in rows for n in row[:2] if n != "-")
         return size, {
-            path
-            for _, _, path in rows
-            if path.endswith(SUFFIXES[self.language]) and not NOT_SOURCE.search(path)
+            path for _, _, path in rows if path.endswith(SUFFIXES[self.language]) and not NOT_SOURCE.search(path)
         }
 
     def case(self, commit: Commit, kind: str) -> Case:
@@ -169,17 +162,13 @@ def mentioned(commit: Commit, later: list[Commit]) -> bool:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("clones", type=Path, metavar="CLONES")
     clones = parser.parse_args().clones
     corpus = Path(__file__).with_name("corpus.jsonl").read_text("utf-8-sig")
     known = {json.loads(line)["commit"] for line in corpus.split("\n") if line.strip()}
     repos = [Repo(clones, *repo) for repo in REPOS]
-    turns = zip_longest(
-        *(islice(r.regressions(known), REGRESSIONS_EACH) for r in repos)
-    )
+    turns = zip_longest(*(islice(r.regressions(known), REGRESSIONS_EACH) for r in repos))
     cases = list(islice(filter(None, chain.from_iterable(turns)), REGRESSIONS))
     for repo in repos:
         cases += islice(repo.ordinary(known), ORDINARY_EACH)

@@ -17,9 +17,9 @@ from typing import Any
 PENDING = 3
 
 
-def review(case: str, repository: Path, relay: Path) -> Any:
+def review(case: str, repository: Path, relay: Path) -> dict[str, Any]:
     command = ["git-adversary", "--commit", case, "--provider", "relay", "--relay-dir", str(relay), "--json", "--fresh"]
-    return json.loads(subprocess.run(command, cwd=repository, capture_output=True, check=False).stdout)
+    return dict(json.loads(subprocess.run(command, cwd=repository, capture_output=True, check=False).stdout))
 
 
 def rulings(case: str, findings: list[Any], repository: Path, relay: Path) -> dict[str, str] | None:
@@ -49,8 +49,9 @@ def main() -> int:
     for case, claims in by_case.items():
         ruled = rulings(case, [claim["finding"] for claim in claims], repository, relay)
         waiting += ruled is None
-        for claim in claims if ruled else []:
-            assert ruled
+        if ruled is None:
+            continue
+        for claim in claims:
             counts[claim["truth"]][ruled[claim["finding"]["claim"]]] += 1
     if waiting:
         print(f"{waiting} prompts wait for replies in {relay}")

@@ -18,6 +18,7 @@ const BLUE: Style = AnsiColor::Blue.on_default().bold();
 const PROSE_CHARS: usize = 1000;
 const EXCERPT_LINES: usize = 6;
 const LISTED_PATHS: usize = 20;
+const WIDEST: usize = 110;
 
 #[derive(Clone, Copy, Default)]
 pub struct View {
@@ -39,7 +40,8 @@ pub fn render(report: &Report, view: View) -> String {
 
     // A debate lists its own dead.
     let is_listed = |found: &&Finding| report.debate.is_none() || found.status < Status::Refuted;
-    let mut remarks: Vec<_> = set_aside.into_iter().filter(is_listed).map(brief).collect();
+    let mut remarks: Vec<_> =
+        set_aside.into_iter().filter(is_listed).filter(|found| found.status > Status::Advisory).map(brief).collect();
     let labelled_line = |(label, text): &(String, String)| {
         format!("{BOLD}{}:{BOLD:#} {}", harmless(label), one_line(text, PROSE_CHARS))
     };
@@ -76,7 +78,29 @@ pub fn render(report: &Report, view: View) -> String {
 
     let gap = if report.findings.is_empty() && report.reason.is_none() { "\n" } else { "\n\n" };
     let body = if blocks.is_empty() { String::new() } else { format!("{gap}{}", blocks.join("\n\n")) };
-    format!("{}{body}\n", headline(report))
+    wrapped(&format!("{}{body}\n", headline(report)))
+}
+
+/// On a terminal, breaks prose between words and indents what runs over. Quoted code is left as it is.
+fn wrapped(text: &str) -> String {
+    let Some((_, columns)) = console::Term::stdout().size_checked() else { return text.into() };
+    let wrap = |line: &str| {
+        let indent = " ".repeat(line.len() - line.trim_start().len() + 2);
+        let options =
+            textwrap::Options::new(usize::from(columns).min(WIDEST)).subsequent_indent(&indent).break_words(false);
+        let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
+        if line.starts_with(&BLUE.to_string()) { line.into() } else { textwrap::fill(line, options) }
+    };
+    text.lines().map(|line| wrap(line) + "\n").collect()
+}
+
+/// A long line from a little before the quote, so that the quote is in sight.
+fn around(code: &str, quote: &str) -> String {
+    let start = code
+        .find(quote.trim())
+        .filter(|_| code.len() > WIDEST)
+        .map_or(0, |at| code.floor_char_boundary(at.saturating_sub(20)));
+    text::clip(&format!("{}{}", if start > 0 { "…" } else { "" }, &code[start..]), WIDEST)
 }
 
 pub fn error(error: &Error) -> String {
@@ -103,6 +127,9 @@ pub(super) fn headline(report: &Report) -> String {
         let critical = these.clone().filter(|finding| finding.is_critical_block()).count();
         match (these.count(), critical) {
             (0, _) => {}
+            (all, _) if status == Status::Advisory && verdict == Verdict::Pending => {
+                counts.push(format!("{all} not yet settled"))
+            }
             (all, 0) => counts.push(format!("{all} {status}")),
             (all, critical) => counts.push(format!("{all} {status} ({critical} critical)")),
         }
@@ -190,7 +217,9 @@ fn finding(finding: &Finding, with_history: bool) -> String {
     lines.extend(place(finding).map(|place| format!("{pad}{BLUE}-->{BLUE:#} {place}")));
 
     let gutter = |number: &str| format!("{BLUE}{number:>width$} |{BLUE:#}", width = pad.len());
-    let shown = |code: &str| harmless(&text::clip(&code.replace('\t', "    "), 200));
+    let quote = claim.evidence.first().map_or("", |place| place.quote.lines().next().unwrap_or_default());
+    let fitted = |code: &str| if finding.path.is_some() { around(code, quote) } else { text::clip(code, 200) };
+    let shown = |code: &str| harmless(&fitted(code).replace('\t', "    "));
     lines.extend((!finding.excerpt.is_empty()).then(|| gutter("")));
     // Without a place, the excerpt is the end of a check's output, where every line counts.
     let most = if finding.path.is_some() { EXCERPT_LINES } else { usize::MAX };
@@ -255,7 +284,7 @@ pub fn in_full(found: &Finding) -> String {
         .iter()
         .filter(|(_, fact)| !fact.is_empty())
         .map(|(label, fact)| format!("{BOLD}{label}:{BOLD:#} {fact}\n"));
-    format!("{}\n\n{}", finding(found, true), lines.collect::<String>())
+    wrapped(&format!("{}\n\n{}", finding(found, true), lines.collect::<String>()))
 }
 
 /// A finding that was set aside, on one line.
