@@ -77,6 +77,13 @@ if wanted managers; then
     npm_config_ignore_scripts=true npm_tool lefthook lefthook@2.3.3
     ln -sf "$(node -p process.execPath)" "$LIVE_TOOLS/bin/node"
 fi
+if wanted schemas; then
+    pip_tool check-jsonschema 0.40.0
+fi
+if wanted shells; then
+    conda_tool zsh zsh=5.9
+    conda_tool fish fish=4.6.0
+fi
 
 # Listing the tests also builds them, while cargo can still fetch crates.
 listed=$(cargo test --locked --test cli -- --ignored --list "live::$filter")

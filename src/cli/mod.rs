@@ -2,8 +2,11 @@
 
 mod calibrate;
 mod compare;
+mod completions;
 mod dismiss;
 mod doctor;
+#[cfg(test)]
+mod generated;
 mod hook;
 mod init;
 mod install;
@@ -62,6 +65,8 @@ enum Command {
     Compare(compare::Args),
     /// Measure how often it blocks past commits
     Calibrate(calibrate::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
     /// Run as a git hook
     Hook(hook::Args),
 }
@@ -99,6 +104,7 @@ fn dispatch(cli: Cli) -> Result<u8> {
         Some(Command::Dismiss(args)) => dismiss::run(&args),
         Some(Command::Calibrate(args)) => calibrate::run(&args),
         Some(Command::Compare(args)) => compare::run(&args),
+        Some(Command::Completions(args)) => completions::run(&args),
         Some(Command::Init) => init::run(),
         Some(Command::Trust(args)) => trust::run(&args),
         Some(Command::Doctor(args)) => doctor::run(&args),

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use std::num::NonZeroU32;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Check {
     pub run: String,

@@ -11,6 +11,7 @@ const LENGTH_LIMIT: usize = 256;
 
 /// Without a slash before its end, a pattern matches at any depth. One that matches a folder matches all in it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(try_from = "List", into = "List")]
 pub struct Globs {
     patterns: List,
@@ -76,6 +77,7 @@ impl From<Globs> for List {
 
 /// Criteria for some paths only: a map from pattern to text.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(try_from = "BTreeMap<String, List>", into = "BTreeMap<String, List>")]
 pub struct PathCriteria(Vec<(String, Globs, List)>);
 

@@ -4,6 +4,8 @@ mod check;
 mod globs;
 mod layer;
 mod probe;
+#[cfg(test)]
+mod schema;
 
 pub use check::Check;
 pub use globs::{Globs, PathCriteria};
@@ -50,10 +52,12 @@ words! {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     version: Version,
 
+    /// Use only this provider, or these in order. A repository can't set it.
     pub provider: List,
     pub model: Option<String>,
     pub base_url: Option<String>,
@@ -61,26 +65,40 @@ pub struct Settings {
     pub relay_dir: Option<PathBuf>,
     pub window: Option<NonZeroUsize>,
     pub author_family: Option<Family>,
+    /// The most early reviews in an hour. A repository can't set it.
     pub early_per_hour: usize,
 
     pub depth: Depth,
-    /// None to detect it.
+    /// Detected when unset.
     pub profile: Option<Profile>,
+    /// The lowest severity that blocks.
     pub fail_on: Severity,
+    /// Settings for one hook.
     pub hooks: BTreeMap<Hook, PerHook>,
+    /// What a hook does when the review can't happen.
     pub on_unreviewable: OnUnreviewable,
+    /// Seconds for the whole run.
     pub timeout: Option<NonZeroU32>,
     pub max_calls: Option<NonZeroUsize>,
+    /// No call starts once a run has cost this much.
     pub budget_usd: Option<Dollars>,
+    /// The most calls at once.
     pub jobs: NonZeroUsize,
+    /// A larger change is split.
     pub part_bytes: NonZeroUsize,
+    /// Paths that no model sees. They are still scanned for secrets.
     pub exclude: Globs,
+    /// Rules that a change must keep.
     pub criteria: List,
     pub path_criteria: PathCriteria,
     pub angles: Vec<Angle>,
+    /// Commands that must pass.
     #[serde(deserialize_with = "check::list")]
+    #[cfg_attr(test, schemars(schema_with = "schema::checks"))]
     pub checks: Vec<Check>,
+    /// Prepares a clean export for the checks.
     pub setup: Option<String>,
+    /// Read-only commands for checking a document's claims.
     probes: List,
 
     /// Where each key that isn't at its default was set.
@@ -92,6 +110,7 @@ pub struct Settings {
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct PerHook {
     depth: Option<Depth>,

@@ -57,6 +57,7 @@ pub struct Claim {
 
 /// What happened to a claim between its finder and the gate.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Record {
     /// The finder's severity, where the refuter's is lower.
     pub downgraded_from: Option<Severity>,
@@ -150,6 +151,7 @@ impl Candidate {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Finding {
     pub id: String,
     pub status: Status,
@@ -182,6 +184,7 @@ impl Finding {
 
 /// What a tool gave.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Exhibit {
     /// The path under which it can be quoted.
     pub name: String,

@@ -108,6 +108,7 @@ pub struct Answer {
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Usage {
     /// Includes `cached_tokens`.
     pub input_tokens: Option<u64>,

@@ -19,6 +19,7 @@ use crate::words::words;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Report {
     pub schema_version: u32,
     pub verdict: Verdict,
@@ -59,6 +60,7 @@ impl From<Error> for Report {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Coverage {
     pub reviewed: Vec<String>,
     pub skipped: Vec<Omission>,
@@ -66,6 +68,7 @@ pub struct Coverage {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Omission {
     pub path: String,
     pub reason: String,
@@ -83,6 +86,7 @@ words! {
 
 /// What was reviewed, how, and at what cost. The optional fields are null when an error came first.
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Manifest {
     pub version: String,
@@ -125,6 +129,7 @@ impl Default for Manifest {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Call {
     pub stage: String,
     pub provider: Kind,
@@ -142,6 +147,7 @@ words! {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CheckRun {
     pub run: String,
     pub state: CheckState,
@@ -153,6 +159,7 @@ words! {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct AngleRun {
     pub title: String,
     pub state: AngleState,

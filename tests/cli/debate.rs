@@ -32,7 +32,7 @@ fn shown(seen: &Seen) -> Vec<(String, Value)> {
 }
 
 /// Each side makes one point and defends it. The judge lets only the points of `holds` survive.
-fn debating(
+pub fn debating(
     winner: &'static str,
     holds: &'static str,
     other: impl Fn(&Seen) -> Option<Value> + Send + Sync + 'static,

@@ -68,3 +68,17 @@ fn a_broken_config_stops_the_commit_and_the_install() {
     repo.adversary("install").exits(1);
     assert!(!repo.dir.join(".git/hooks/pre-commit").exists());
 }
+
+#[test]
+fn completions_are_printed_for_known_shells() {
+    let sandbox = Sandbox::empty();
+    for (shell, sign) in [
+        ("bash", "complete -F"),
+        ("Zsh", "#compdef git-adversary"),
+        ("fish", "complete -c git-adversary"),
+        ("powershell", "Register-ArgumentCompleter"),
+    ] {
+        sandbox.adversary(&format!("completions {shell}")).exits(0).says(sign).says("fail-on");
+    }
+    sandbox.adversary("completions tcsh").exits(1).says("unknown value `tcsh`");
+}

@@ -5,6 +5,8 @@ mod github;
 mod managers;
 mod ollama;
 mod sandbox;
+mod schemas;
+mod shells;
 
 use std::path::PathBuf;
 

@@ -1,0 +1,237 @@
+
+using namespace System.Management.Automation
+using namespace System.Management.Automation.Language
+
+Register-ArgumentCompleter -Native -CommandName 'git-adversary' -ScriptBlock {
+    param($wordToComplete, $commandAst, $cursorPosition)
+
+    $commandElements = $commandAst.CommandElements
+    $command = @(
+        'git-adversary'
+        for ($i = 1; $i -lt $commandElements.Count; $i++) {
+            $element = $commandElements[$i]
+            if ($element -isnot [StringConstantExpressionAst] -or
+                $element.StringConstantType -ne [StringConstantType]::BareWord -or
+                $element.Value.StartsWith('-') -or
+                $element.Value -eq $wordToComplete) {
+                break
+        }
+        $element.Value
+    }) -join ';'
+
+    $completions = @(switch ($command) {
+        'git-adversary' {
+            [CompletionResult]::new('--base', '--base', [CompletionResultType]::ParameterName, 'The commits since the merge base with REF')
+            [CompletionResult]::new('--range', '--range', [CompletionResultType]::ParameterName, 'The commits of a range')
+            [CompletionResult]::new('--commit', '--commit', [CompletionResultType]::ParameterName, 'One commit')
+            [CompletionResult]::new('--pr', '--pr', [CompletionResultType]::ParameterName, 'A GitHub pull request, without checking it out')
+            [CompletionResult]::new('--file', '--file', [CompletionResultType]::ParameterName, 'A file as it stands, also outside a repository (repeatable)')
+            [CompletionResult]::new('--depth', '--depth', [CompletionResultType]::ParameterName, 'quick, standard (the default) or deep')
+            [CompletionResult]::new('--profile', '--profile', [CompletionResultType]::ParameterName, 'code, spec, plan or prose (detected by default)')
+            [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'Block from low, medium (the default), high or critical')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'The deadline for the whole run')
+            [CompletionResult]::new('--max-calls', '--max-calls', [CompletionResultType]::ParameterName, 'The most model calls to make')
+            [CompletionResult]::new('--provider', '--provider', [CompletionResultType]::ParameterName, 'Use only this provider, or these in order')
+            [CompletionResult]::new('--model', '--model', [CompletionResultType]::ParameterName, 'The first provider''s model')
+            [CompletionResult]::new('--author-family', '--author-family', [CompletionResultType]::ParameterName, 'Who wrote the change: human, anthropic, openai, google…')
+            [CompletionResult]::new('--relay-dir', '--relay-dir', [CompletionResultType]::ParameterName, 'Where the relay provider keeps prompts and replies')
+            [CompletionResult]::new('--criteria', '--criteria', [CompletionResultType]::ParameterName, 'A file of rules that the change must keep')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'text, json or markdown')
+            [CompletionResult]::new('--worktree', '--worktree', [CompletionResultType]::ParameterName, 'Staged, unstaged and untracked changes (the default)')
+            [CompletionResult]::new('--staged', '--staged', [CompletionResultType]::ParameterName, 'What a commit would record now')
+            [CompletionResult]::new('--fresh', '--fresh', [CompletionResultType]::ParameterName, 'Ignore remembered replies and open findings')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Short for --format json')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Show the time, tokens and cost of each call')
+            [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'Let reviewers run scripts on the change, in a sandbox')
+            [CompletionResult]::new('--prompt-only', '--prompt-only', [CompletionResultType]::ParameterName, 'Print the first prompts, and call no model')
+            [CompletionResult]::new('--compare', '--compare', [CompletionResultType]::ParameterName, 'Review with each named provider, and compare their findings')
+            [CompletionResult]::new('--post', '--post', [CompletionResultType]::ParameterName, 'With --pr: ask, then post a comment. Takes --yes and --pre-existing')
+            [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Post without asking')
+            [CompletionResult]::new('--pre-existing', '--pre-existing', [CompletionResultType]::ParameterName, 'Post pre-existing findings too')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
+            [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
+            [CompletionResult]::new('review', 'review', [CompletionResultType]::ParameterValue, 'Review a change (the default)')
+            [CompletionResult]::new('debate', 'debate', [CompletionResultType]::ParameterValue, 'Have two sides argue a change, a design or a feature before a judge')
+            [CompletionResult]::new('install', 'install', [CompletionResultType]::ParameterValue, 'Install the pre-commit and pre-push hooks')
+            [CompletionResult]::new('uninstall', 'uninstall', [CompletionResultType]::ParameterValue, 'Remove the hooks, and put back those that were there before')
+            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Print the last report, or one finding')
+            [CompletionResult]::new('dismiss', 'dismiss', [CompletionResultType]::ParameterValue, 'Set a finding aside')
+            [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Write a commented .adversary.yaml')
+            [CompletionResult]::new('trust', 'trust', [CompletionResultType]::ParameterValue, 'Allow the commands of .adversary.yaml to run')
+            [CompletionResult]::new('doctor', 'doctor', [CompletionResultType]::ParameterValue, 'Explain the set-up: hooks, provider and settings')
+            [CompletionResult]::new('compare', 'compare', [CompletionResultType]::ParameterValue, 'Put saved reports of one change side by side')
+            [CompletionResult]::new('calibrate', 'calibrate', [CompletionResultType]::ParameterValue, 'Measure how often it blocks past commits')
+            [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
+            [CompletionResult]::new('hook', 'hook', [CompletionResultType]::ParameterValue, 'Run as a git hook')
+            break
+        }
+        'git-adversary;review' {
+            [CompletionResult]::new('--base', '--base', [CompletionResultType]::ParameterName, 'The commits since the merge base with REF')
+            [CompletionResult]::new('--range', '--range', [CompletionResultType]::ParameterName, 'The commits of a range')
+            [CompletionResult]::new('--commit', '--commit', [CompletionResultType]::ParameterName, 'One commit')
+            [CompletionResult]::new('--pr', '--pr', [CompletionResultType]::ParameterName, 'A GitHub pull request, without checking it out')
+            [CompletionResult]::new('--file', '--file', [CompletionResultType]::ParameterName, 'A file as it stands, also outside a repository (repeatable)')
+            [CompletionResult]::new('--depth', '--depth', [CompletionResultType]::ParameterName, 'quick, standard (the default) or deep')
+            [CompletionResult]::new('--profile', '--profile', [CompletionResultType]::ParameterName, 'code, spec, plan or prose (detected by default)')
+            [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'Block from low, medium (the default), high or critical')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'The deadline for the whole run')
+            [CompletionResult]::new('--max-calls', '--max-calls', [CompletionResultType]::ParameterName, 'The most model calls to make')
+            [CompletionResult]::new('--provider', '--provider', [CompletionResultType]::ParameterName, 'Use only this provider, or these in order')
+            [CompletionResult]::new('--model', '--model', [CompletionResultType]::ParameterName, 'The first provider''s model')
+            [CompletionResult]::new('--author-family', '--author-family', [CompletionResultType]::ParameterName, 'Who wrote the change: human, anthropic, openai, google…')
+            [CompletionResult]::new('--relay-dir', '--relay-dir', [CompletionResultType]::ParameterName, 'Where the relay provider keeps prompts and replies')
+            [CompletionResult]::new('--criteria', '--criteria', [CompletionResultType]::ParameterName, 'A file of rules that the change must keep')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'text, json or markdown')
+            [CompletionResult]::new('--worktree', '--worktree', [CompletionResultType]::ParameterName, 'Staged, unstaged and untracked changes (the default)')
+            [CompletionResult]::new('--staged', '--staged', [CompletionResultType]::ParameterName, 'What a commit would record now')
+            [CompletionResult]::new('--fresh', '--fresh', [CompletionResultType]::ParameterName, 'Ignore remembered replies and open findings')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Short for --format json')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Show the time, tokens and cost of each call')
+            [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'Let reviewers run scripts on the change, in a sandbox')
+            [CompletionResult]::new('--prompt-only', '--prompt-only', [CompletionResultType]::ParameterName, 'Print the first prompts, and call no model')
+            [CompletionResult]::new('--compare', '--compare', [CompletionResultType]::ParameterName, 'Review with each named provider, and compare their findings')
+            [CompletionResult]::new('--post', '--post', [CompletionResultType]::ParameterName, 'With --pr: ask, then post a comment. Takes --yes and --pre-existing')
+            [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Post without asking')
+            [CompletionResult]::new('--pre-existing', '--pre-existing', [CompletionResultType]::ParameterName, 'Post pre-existing findings too')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'git-adversary;debate' {
+            [CompletionResult]::new('--kind', '--kind', [CompletionResultType]::ParameterName, 'pr, architecture or feature (detected by default)')
+            [CompletionResult]::new('--base', '--base', [CompletionResultType]::ParameterName, 'The commits since the merge base with REF')
+            [CompletionResult]::new('--range', '--range', [CompletionResultType]::ParameterName, 'The commits of a range')
+            [CompletionResult]::new('--commit', '--commit', [CompletionResultType]::ParameterName, 'One commit')
+            [CompletionResult]::new('--pr', '--pr', [CompletionResultType]::ParameterName, 'A GitHub pull request, without checking it out')
+            [CompletionResult]::new('--file', '--file', [CompletionResultType]::ParameterName, 'A file as it stands, also outside a repository (repeatable)')
+            [CompletionResult]::new('--depth', '--depth', [CompletionResultType]::ParameterName, 'quick, standard (the default) or deep')
+            [CompletionResult]::new('--profile', '--profile', [CompletionResultType]::ParameterName, 'code, spec, plan or prose (detected by default)')
+            [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'Block from low, medium (the default), high or critical')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'The deadline for the whole run')
+            [CompletionResult]::new('--max-calls', '--max-calls', [CompletionResultType]::ParameterName, 'The most model calls to make')
+            [CompletionResult]::new('--provider', '--provider', [CompletionResultType]::ParameterName, 'Use only this provider, or these in order')
+            [CompletionResult]::new('--model', '--model', [CompletionResultType]::ParameterName, 'The first provider''s model')
+            [CompletionResult]::new('--author-family', '--author-family', [CompletionResultType]::ParameterName, 'Who wrote the change: human, anthropic, openai, google…')
+            [CompletionResult]::new('--relay-dir', '--relay-dir', [CompletionResultType]::ParameterName, 'Where the relay provider keeps prompts and replies')
+            [CompletionResult]::new('--criteria', '--criteria', [CompletionResultType]::ParameterName, 'A file of rules that the change must keep')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'text, json or markdown')
+            [CompletionResult]::new('--worktree', '--worktree', [CompletionResultType]::ParameterName, 'Staged, unstaged and untracked changes (the default)')
+            [CompletionResult]::new('--staged', '--staged', [CompletionResultType]::ParameterName, 'What a commit would record now')
+            [CompletionResult]::new('--fresh', '--fresh', [CompletionResultType]::ParameterName, 'Ignore remembered replies and open findings')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Short for --format json')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Show the time, tokens and cost of each call')
+            [CompletionResult]::new('--run', '--run', [CompletionResultType]::ParameterName, 'Let reviewers run scripts on the change, in a sandbox')
+            [CompletionResult]::new('--prompt-only', '--prompt-only', [CompletionResultType]::ParameterName, 'Print the first prompts, and call no model')
+            [CompletionResult]::new('--compare', '--compare', [CompletionResultType]::ParameterName, 'Review with each named provider, and compare their findings')
+            [CompletionResult]::new('--post', '--post', [CompletionResultType]::ParameterName, 'With --pr: ask, then post a comment. Takes --yes and --pre-existing')
+            [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Post without asking')
+            [CompletionResult]::new('--pre-existing', '--pre-existing', [CompletionResultType]::ParameterName, 'Post pre-existing findings too')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'git-adversary;install' {
+            [CompletionResult]::new('--hook', '--hook', [CompletionResultType]::ParameterName, 'Only this hook: pre-commit or pre-push')
+            [CompletionResult]::new('--global', '--global', [CompletionResultType]::ParameterName, 'For all of your repositories, through git''s core.hooksPath')
+            [CompletionResult]::new('--early', '--early', [CompletionResultType]::ParameterName, 'The hook that starts a review in the background once you have staged a change')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'git-adversary;uninstall' {
+            [CompletionResult]::new('--hook', '--hook', [CompletionResultType]::ParameterName, 'Only this hook: pre-commit or pre-push')
+            [CompletionResult]::new('--global', '--global', [CompletionResultType]::ParameterName, 'For all of your repositories, through git''s core.hooksPath')
+            [CompletionResult]::new('--early', '--early', [CompletionResultType]::ParameterName, 'The hook that starts a review in the background once you have staged a change')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'git-adversary;show' {
+            [CompletionResult]::new('--usage', '--usage', [CompletionResultType]::ParameterName, 'Total the calls, tokens, cost and blocks of this clone')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'git-adversary;dismiss' {
+            [CompletionResult]::new('--reason', '--reason', [CompletionResultType]::ParameterName, 'Why it need not be fixed. Later reviewers are told')
+            [CompletionResult]::new('--shared', '--shared', [CompletionResultType]::ParameterName, 'Also write it to a file for the team to commit')
+            [CompletionResult]::new('--undo', '--undo', [CompletionResultType]::ParameterName, 'Take a dismissal back')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'git-adversary;init' {
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'git-adversary;trust' {
+            [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Don''t ask')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'git-adversary;doctor' {
+            [CompletionResult]::new('--ping', '--ping', [CompletionResultType]::ParameterName, 'Also make one tiny call to the provider, with none of your code in it')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'git-adversary;compare' {
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'git-adversary;calibrate' {
+            [CompletionResult]::new('--last', '--last', [CompletionResultType]::ParameterName, 'Review this repository''s last N commits, merges aside')
+            [CompletionResult]::new('--cases', '--cases', [CompletionResultType]::ParameterName, 'Score against the labelled commits of a JSON Lines file')
+            [CompletionResult]::new('--clones', '--clones', [CompletionResultType]::ParameterName, 'The folder of clones for --cases. Missing ones are cloned into it')
+            [CompletionResult]::new('--criteria', '--criteria', [CompletionResultType]::ParameterName, 'A file of rules that each commit must keep')
+            [CompletionResult]::new('--depth', '--depth', [CompletionResultType]::ParameterName, 'quick, standard (the default) or deep')
+            [CompletionResult]::new('--profile', '--profile', [CompletionResultType]::ParameterName, 'code, spec, plan or prose (detected by default)')
+            [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'Block from low, medium (the default), high or critical')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'The deadline for the whole run')
+            [CompletionResult]::new('--max-calls', '--max-calls', [CompletionResultType]::ParameterName, 'The most model calls to make')
+            [CompletionResult]::new('--provider', '--provider', [CompletionResultType]::ParameterName, 'Use only this provider, or these in order')
+            [CompletionResult]::new('--model', '--model', [CompletionResultType]::ParameterName, 'The first provider''s model')
+            [CompletionResult]::new('--author-family', '--author-family', [CompletionResultType]::ParameterName, 'Who wrote the change: human, anthropic, openai, google…')
+            [CompletionResult]::new('--relay-dir', '--relay-dir', [CompletionResultType]::ParameterName, 'Where the relay provider keeps prompts and replies')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON, with every finding')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'git-adversary;completions' {
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'git-adversary;hook' {
+            [CompletionResult]::new('--after', '--after', [CompletionResultType]::ParameterName, 'Be the background process of an early review, for the git process with this id')
+            [CompletionResult]::new('--depth', '--depth', [CompletionResultType]::ParameterName, 'quick, standard (the default) or deep')
+            [CompletionResult]::new('--profile', '--profile', [CompletionResultType]::ParameterName, 'code, spec, plan or prose (detected by default)')
+            [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'Block from low, medium (the default), high or critical')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'The deadline for the whole run')
+            [CompletionResult]::new('--max-calls', '--max-calls', [CompletionResultType]::ParameterName, 'The most model calls to make')
+            [CompletionResult]::new('--provider', '--provider', [CompletionResultType]::ParameterName, 'Use only this provider, or these in order')
+            [CompletionResult]::new('--model', '--model', [CompletionResultType]::ParameterName, 'The first provider''s model')
+            [CompletionResult]::new('--author-family', '--author-family', [CompletionResultType]::ParameterName, 'Who wrote the change: human, anthropic, openai, google…')
+            [CompletionResult]::new('--relay-dir', '--relay-dir', [CompletionResultType]::ParameterName, 'Where the relay provider keeps prompts and replies')
+            [CompletionResult]::new('--criteria', '--criteria', [CompletionResultType]::ParameterName, 'A file of rules that the change must keep')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'text, json or markdown')
+            [CompletionResult]::new('--fresh', '--fresh', [CompletionResultType]::ParameterName, 'Ignore remembered replies and open findings')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Short for --format json')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Show the time, tokens and cost of each call')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+    })
+
+    $completions.Where{ $_.CompletionText -like "$wordToComplete*" } |
+        Sort-Object -Property ListItemText
+}

@@ -1,0 +1,25 @@
+//! `completions SHELL`. The scripts are made in `generated`, which keeps their generator out of the binary.
+
+use crate::error::Result;
+use crate::words::words;
+
+words! {
+    pub enum Shell { Bash = "bash", Zsh = "zsh", Fish = "fish", PowerShell = "powershell" }
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// bash, zsh, fish or powershell
+    shell: Shell,
+}
+
+pub fn run(args: &Args) -> Result<u8> {
+    let script = match args.shell {
+        Shell::Bash => include_str!("../../completions/git-adversary.bash"),
+        Shell::Zsh => include_str!("../../completions/_git-adversary"),
+        Shell::Fish => include_str!("../../completions/git-adversary.fish"),
+        Shell::PowerShell => include_str!("../../completions/git-adversary.ps1"),
+    };
+    super::print_exactly(script).map(|()| 0)
+}

@@ -1,0 +1,27 @@
+//! The JSON Schema of the settings that are read by hand-written code.
+
+use super::{Check, Dollars, List, Version};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+
+macro_rules! described {
+    ($name:ident, $schema:tt) => {
+        impl JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut SchemaGenerator) -> Schema {
+                json_schema!($schema)
+            }
+        }
+    };
+}
+
+described!(List, {"type": ["string", "array"], "items": {"type": "string"}});
+described!(Dollars, {"type": "number", "minimum": 0});
+described!(Version, {"const": u32::from(Version)});
+
+/// What `check::list` reads.
+pub fn checks(generator: &mut SchemaGenerator) -> Schema {
+    json_schema!({"type": "array", "items": {"anyOf": [{"type": ["string", "boolean"]}, generator.subschema_for::<Check>()]}})
+}
