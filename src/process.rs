@@ -263,8 +263,8 @@ mod system {
 
     pub fn shell(line: &str) -> Command {
         let mut command = Command::new("cmd");
-        // cmd doesn't follow the quoting rules that `arg` writes for.
-        command.arg("/C").raw_arg(line);
+        // cmd doesn't follow the quoting rules that `arg` writes for. With /S it strips these quotes and no others.
+        command.args(["/D", "/S", "/C"]).raw_arg(format!("\"{line}\""));
         command
     }
 

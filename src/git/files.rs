@@ -32,14 +32,14 @@ impl Repo {
         let root = self
             .workdir
             .clone()
-            .map_or_else(|| Path::new(".").canonicalize(), Ok)
+            .map_or_else(|| dunce::canonicalize("."), Ok)
             .map_err(Error::io("open", ".".as_ref()))?;
         let mut files = Vec::new();
         for path in paths {
             let refuse = |why: &str| {
                 Error::new("usage", format!("{} {why}", path.display())).hint("Name a file that has text in it.")
             };
-            let real = path.canonicalize().map_err(|cause| refuse(&format!("can't be opened: {cause}")))?;
+            let real = dunce::canonicalize(path).map_err(|cause| refuse(&format!("can't be opened: {cause}")))?;
             if !real.is_file() {
                 return Err(refuse("is not a file"));
             }

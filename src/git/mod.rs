@@ -66,7 +66,7 @@ impl Repo {
     }
 
     fn from_gix(gix: gix::Repository) -> Result<Self> {
-        let real = |path: &Path| path.canonicalize().map_err(Error::io("open", path));
+        let real = |path: &Path| dunce::canonicalize(path).map_err(Error::io("open", path));
         let reftable = gix.config_snapshot().string("extensions.refStorage").is_some_and(|format| format != "files");
         Ok(Self {
             workdir: gix.workdir().map(real).transpose()?,

@@ -161,7 +161,7 @@ impl Hooks {
 
 /// A path without links or dots, as far as it exists.
 fn resolve(path: &Path) -> PathBuf {
-    let real = |start: &Path| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?));
+    let real = |start: &Path| Some(dunce::canonicalize(start).ok()?.join(path.strip_prefix(start).ok()?));
     path.ancestors().find_map(real).unwrap_or_else(|| path.into()).components().collect()
 }
 

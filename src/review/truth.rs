@@ -43,7 +43,7 @@ impl GroundTruth<'_> {
     pub fn references(&self, overall: Profile, is_chosen: bool) -> Result<References> {
         let Self { repo, job, change, snapshot } = *self;
         let named = match &job.target {
-            Target::Files(paths) => paths.iter().filter_map(|path| path.canonicalize().ok()).collect(),
+            Target::Files(paths) => paths.iter().filter_map(|path| dunce::canonicalize(path).ok()).collect(),
             _ if overall == Profile::Code => return Ok(References::default()),
             _ => Vec::new(),
         };

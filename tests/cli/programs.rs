@@ -132,6 +132,24 @@ fn each_agents_finding_and_bill_are_read() {
     }
 }
 
+/// On Windows npm installs an agent as a `.cmd` file, to which std passes arguments through cmd, doubling each quote.
+#[test]
+fn an_agents_arguments_fit_through_a_cmd_shim() {
+    const LINE_LIMIT: usize = 8191;
+    const ROOM_FOR_PATHS: usize = 1000;
+    for program in AGENTS {
+        let sandbox = with_program(program, r#"printf '"%s" ' "$@" >"$HOME/arguments""#);
+        sandbox.stage("work.py", crate::support::module("work", 500));
+        sandbox.write("guide.md", "# Guide\n");
+        for command in ["--staged", "--staged --depth deep", "--file guide.md", "debate --staged"] {
+            sandbox.adversary(command).exits(1);
+            let line = sandbox.read("../home/arguments").replace('"', "\"\"");
+            assert!(!line.contains(['\n', '\r']) && line.len() + ROOM_FOR_PATHS < LINE_LIMIT, "{program}: {line}");
+            std::fs::remove_file(sandbox.root.join("home/arguments")).unwrap();
+        }
+    }
+}
+
 #[test]
 fn no_usable_reply_is_never_an_approval() {
     for program in AGENTS {
