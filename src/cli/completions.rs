@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::words::words;
 
 words! {
-    pub enum Shell { Bash = "bash", Zsh = "zsh", Fish = "fish", PowerShell = "powershell" }
+    enum Shell { Bash = "bash", Zsh = "zsh", Fish = "fish", Pwsh = "powershell" }
 }
 
 #[derive(clap::Args)]
@@ -19,7 +19,7 @@ pub fn run(args: &Args) -> Result<u8> {
         Shell::Bash => include_str!("../../completions/git-adversary.bash"),
         Shell::Zsh => include_str!("../../completions/_git-adversary"),
         Shell::Fish => include_str!("../../completions/git-adversary.fish"),
-        Shell::PowerShell => include_str!("../../completions/git-adversary.ps1"),
+        Shell::Pwsh => include_str!("../../completions/git-adversary.ps1"),
     };
     super::print_exactly(script).map(|()| 0)
 }
