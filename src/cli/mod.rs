@@ -19,13 +19,13 @@ use crate::error::{Error, Result};
 use crate::report::debate::Kind;
 use crate::report::{Report, terminal};
 use crate::review::Mode;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::io::Write;
 
 /// Has an independent model attack a change, and blocks it only on evidence.
 #[derive(Parser)]
 #[command(name = "git-adversary", bin_name = "git adversary", version, args_conflicts_with_subcommands = true)]
-#[command(disable_help_subcommand = true, after_help = EXIT_CODES)]
+#[command(disable_help_subcommand = true, after_help = FOOTER)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -33,7 +33,7 @@ struct Cli {
     review: review::Args,
 }
 
-const EXIT_CODES: &str = "Exit: 0 approve or nothing-to-review, 1 not-reviewable, 2 needs-attention, 3 pending";
+const FOOTER: &str = "More flags: git adversary review -h\nExit: 0 approve or nothing-to-review, 1 not-reviewable, 2 needs-attention, 3 pending";
 
 #[derive(Subcommand)]
 enum Command {
@@ -72,13 +72,20 @@ enum Command {
 }
 
 pub fn main() -> u8 {
-    let parsed = Cli::try_parse();
+    // The first page of help keeps to one screen, and leaves the other flags of a review to `review -h`.
+    let brief = |flag: clap::Arg| {
+        let is_detail = flag.get_help_heading().is_some_and(|heading| heading != "Target");
+        flag.hide(is_detail)
+    };
+    let parsed = Cli::command().mut_args(brief).try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches));
     let json = wants_json();
     let outcome = match parsed {
         Ok(cli) => dispatch(cli),
         Err(help) if !help.use_stderr() => help.print().map(|()| 0).map_err(unwritable),
         Err(usage) => {
-            Err(Error::new("usage", usage.to_string().trim_start_matches("error: ").trim().replace("\n\n", "\n")))
+            // git turns `git adversary --help` into a search for a manual page.
+            let said = usage.to_string().replace("'--help'", "'-h'");
+            Err(Error::new("usage", said.trim_start_matches("error: ").trim().replace("\n\n", "\n")))
         }
     };
     outcome.unwrap_or_else(|error| {

@@ -71,7 +71,9 @@ impl Examiner<'_> {
 /// The files that a reviewer may mean, however it wrote the path. Changed files come first.
 fn paths_meant(snapshot: &Snapshot, written: &str) -> Vec<String> {
     let unescaped = serde_json::from_str(&format!("\"{}\"", written.trim_matches('"'))).unwrap_or_default();
-    let spellings: [String; 3] = [written.into(), unescaped, written.trim().replace('\\', "/")];
+    let without_line =
+        written.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-').strip_suffix(':').unwrap_or_default();
+    let spellings: [String; 4] = [written.into(), unescaped, written.trim().replace('\\', "/"), without_line.into()];
     let unprefixed = ["", "./", "/", "a/", "b/"].iter().flat_map(|prefix| {
         spellings.iter().filter_map(move |spelling| spelling.strip_prefix(prefix).filter(|path| !path.is_empty()))
     });

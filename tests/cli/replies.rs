@@ -122,7 +122,9 @@ fn a_wrong_line_number_is_corrected() {
 
 #[test]
 fn a_path_may_be_spelled_loosely() {
-    for path in ["b/src/cart.py", "a/src/cart.py", "./src/cart.py", "src\\cart.py", "cart.py", "b/cart.py"] {
+    for path in
+        ["b/src/cart.py", "a/src/cart.py", "./src/cart.py", "src\\cart.py", "cart.py", "b/cart.py", "/src/cart.py:2"]
+    {
         assert_blocks_at(review(BUGGY, insisting(vec![finding(path, 2, QUOTE)])), "src/cart.py", 2);
     }
     review(BUGGY, insisting(vec![finding("art.py", 2, QUOTE)])).exits(0).says("falsified");
