@@ -19,7 +19,11 @@ fi
 if [ ! -x "$binary" ] && ! binary=$(command -v git-adversary); then
     [ "$ADVERSARY_SKIP" = 1 ] && exit 0
     echo "git-adversary is not installed any more, so nothing was reviewed." >&2
-    echo "Install it again, or set ADVERSARY_SKIP=1 to go on without a review." >&2
+    if [ -n "$CLAUDECODE$CODEX_THREAD_ID$GEMINI_CLI$COPILOT_CLI" ]; then
+        echo "Ask the user to install it again." >&2
+    else
+        echo "Install it again, or set ADVERSARY_SKIP=1 to go on without a review." >&2
+    fi
     exit 1
 fi
 printf %s "$input" | "$binary" hook "$name" -- "$@" || exit

@@ -56,12 +56,16 @@ conda_tool() {
 }
 
 # One block for each module of the suite.
-if wanted agents; then
+if wanted agents || wanted guard || wanted skill; then
     npm_tool claude @anthropic-ai/claude-code@2.1.358
     npm_tool codex @openai/codex@0.177.3
     npm_tool gemini @google/gemini-cli@0.72.0
     npm_tool copilot @github/copilot@1.0.102
     ln -sf "$(node -p process.execPath)" "$LIVE_TOOLS/bin/node"
+fi
+if wanted skill; then
+    conda_tool npx nodejs=22.22.3
+    npm_tool skills skills@1.7.4
 fi
 if wanted github; then
     conda_tool gh gh=2.102.0

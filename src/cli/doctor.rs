@@ -6,6 +6,7 @@ use crate::config::{Hook, Origin, Settings};
 use crate::error::Result;
 use crate::git::Repo;
 use crate::ground::secrets::Masker;
+use crate::hook::agent::{self, Agent};
 use crate::hook::early;
 use crate::hook::setup::{Setup, Status};
 use crate::provider::{self, Failure, Kind, Provider, Request};
@@ -40,7 +41,7 @@ pub fn run(args: &Args) -> Result<u8> {
     let repo = Repo::open()?;
     let mut page = Page::default();
     provider::keys().iter().for_each(|key| page.masker.learn(key));
-    page.section("Hooks", hooks(&Setup::of(&repo)?))?;
+    page.section("Hooks", hooks(&Setup::of(&repo)?).into_iter().chain(guards(&repo)).collect())?;
     match review::current_settings(&repo, &SettingFlags::default().layer()) {
         Ok(settings) => {
             page.section("Settings", origins(&settings).into_iter().chain(untrusted(&repo, &settings)).collect())?;
@@ -106,6 +107,27 @@ fn hooks(setup: &Setup) -> Vec<Line> {
         lines.push((Mark::Problem, format!("{variable} is set, so the hooks review nothing; unset it")));
     }
     lines
+}
+
+fn guards(repo: &Repo) -> Vec<Line> {
+    let describe = |file: agent::Settings| match file.read() {
+        Ok(file) if !file.has_guard() => None,
+        Ok(file) => {
+            let mark = if file.disables_hooks() { Mark::Problem } else { Mark::Good };
+            Some((mark, format!("{} has the guard in {}\n{}", file.agent, file.path.display(), file.condition())))
+        }
+        Err(error) => Some((Mark::Problem, error.message)),
+    };
+    let of_agent = |agent: &Agent| {
+        let files = [Some(repo), None].into_iter().filter_map(|repo| agent::Settings::of(*agent, repo).ok());
+        let mut lines: Vec<_> = files.filter(agent::Settings::mentions_guard).filter_map(describe).collect();
+        if lines.is_empty() && *agent == Agent::GeminiCli && provider::program("gemini", None).is_some() {
+            let advice = "Gemini CLI switches git's hooks off; run `git adversary install --agent gemini-cli`";
+            lines.push((Mark::Note, advice.into()));
+        }
+        lines
+    };
+    Agent::ALL.iter().flat_map(of_agent).collect()
 }
 
 fn origins(settings: &Settings) -> Vec<Line> {

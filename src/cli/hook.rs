@@ -3,22 +3,27 @@
 use super::review::Options;
 use super::warn;
 use crate::config::{Hook, OnUnreviewable, Settings};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::gate::Verdict;
 use crate::git::{Repo, Target};
+use crate::hook::agent::{self, Agent};
+use crate::hook::committer::Committer;
 use crate::hook::{early, input};
 use crate::report::{Progress, Report};
 use crate::review::{Job, Review};
 use crate::words::words;
 
 words! {
-    enum Name { PreCommit = "pre-commit", PrePush = "pre-push", PostIndexChange = "post-index-change" }
+    enum Name {
+        PreCommit = "pre-commit", PrePush = "pre-push", PostIndexChange = "post-index-change",
+        Claude = "claude", Codex = "codex", GeminiCli = "gemini-cli",
+    }
 }
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// pre-commit, pre-push, or post-index-change for early review
+    /// pre-commit, pre-push, post-index-change for early review, or an agent for its guard
     name: Name,
     /// Be the background process of an early review, for the git process with this id
     #[arg(long, hide = true)]
@@ -37,7 +42,21 @@ pub fn run(args: Args) -> Result<u8> {
         (Name::PostIndexChange, Some(git)) => early::work(git, args.options.job(Target::Staged)?).map(|()| 0),
         (Name::PostIndexChange, None) if is_set(crate::process::ACTIVE) || is_set("ADVERSARY_SKIP") => Ok(0),
         (Name::PostIndexChange, None) => early::trigger().map(|()| 0),
+        (Name::Claude, _) => Ok(screen(Agent::Claude)),
+        (Name::Codex, _) => Ok(screen(Agent::Codex)),
+        (Name::GeminiCli, _) => Ok(screen(Agent::GeminiCli)),
     }
+}
+
+/// Answers an agent's tool call. Each agent takes exit 2 as a refusal, and goes ahead after any other failure.
+fn screen(agent: Agent) -> u8 {
+    let answered = std::io::read_to_string(std::io::stdin())
+        .map_err(Error::io("read", "the tool call".as_ref()))
+        .and_then(|event| agent::answer(agent, &event, is_set("ADVERSARY_SKIP") || is_set(crate::process::ACTIVE)))
+        .and_then(|answer| answer.as_ref().map_or(Ok(()), super::print_json));
+    let Err(error) = answered else { return 0 };
+    warn(&format!("git-adversary stopped this command, and none of it ran: {}\n", error.message));
+    2
 }
 
 fn guard(hook: Hook, args: &Args) -> Result<u8> {
@@ -58,6 +77,10 @@ fn guard(hook: Hook, args: &Args) -> Result<u8> {
     let job = Job { hook: Some(hook), ..args.options.job(target)? };
     // Until the change is captured, nothing says which version of the repository's config may be believed.
     let mut only_warns = Settings::load(None, &job.flags)?.on_unreviewable == OnUnreviewable::Warn;
+    let is_person = Committer::detect() == Committer::Person;
+    if !is_person {
+        warn(crate::report::agent::TIME_LIMIT);
+    }
     let progress = Progress::default();
     let reviewed = Repo::open().and_then(|repo| {
         if matches!(job.target, Target::Staged) {
@@ -76,7 +99,8 @@ fn guard(hook: Hook, args: &Args) -> Result<u8> {
         warn(&format!("\nWARNING: this {action} goes through without a full review (on_unreviewable: warn)\n"));
         return Ok(0);
     }
-    warn(&format!("\nThe {action} is stopped. To {action} once without a review: ADVERSARY_SKIP=1 git {action} …\n"));
+    let way_out = format!(" To {action} once without a review: ADVERSARY_SKIP=1 git {action} …");
+    warn(&format!("\nThe {action} is stopped.{}\n", if is_person { &way_out } else { "" }));
     Ok(report.verdict.exit_code())
 }
 

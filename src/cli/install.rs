@@ -5,6 +5,7 @@ use super::review::SettingFlags;
 use crate::config::{Hook, Settings};
 use crate::error::{Error, Result};
 use crate::git::Repo;
+use crate::hook::agent::{self, Agent};
 use crate::hook::install::Hooks;
 use crate::hook::setup::{Setup, Status};
 use crate::hook::{early, global};
@@ -29,9 +30,18 @@ pub struct Args {
     /// The hook that starts a review in the background once you have staged a change
     #[arg(long)]
     early: bool,
+    /// The guard that keeps a coding agent from skipping the hooks: claude, codex or gemini-cli
+    #[arg(long, value_name = "NAME", conflicts_with = "hook")]
+    agent: Vec<Agent>,
 }
 
 impl Args {
+    /// The settings file of each agent, not yet read.
+    fn files(&self, agents: &[Agent]) -> Result<Vec<agent::Settings>> {
+        let repo = (!self.global).then(Repo::open).transpose()?;
+        agents.iter().map(|agent| agent::Settings::of(*agent, repo.as_ref())).collect()
+    }
+
     fn names(&self) -> Vec<&'static str> {
         let chosen = Hook::ALL.iter().filter(|hook| self.hook.is_empty() || self.hook.contains(hook));
         chosen.map(|hook| hook.word()).chain(self.early.then_some(early::HOOK)).collect()
@@ -52,7 +62,14 @@ impl Args {
 }
 
 pub fn install(args: &Args) -> Result<u8> {
-    if args.global { install_globally(&args.names()) } else { install_here(&args.names()) }.map(|()| 0)
+    let files = args.files(&args.agent)?.into_iter().map(agent::Settings::read).collect::<Result<Vec<_>>>()?;
+    if args.global { install_globally(&args.names()) } else { install_here(&args.names()) }?;
+    for mut file in files {
+        let done = if file.install()? { "installed" } else { "already installed" };
+        say(file.agent.word(), &format!("guard {done} in {}", file.path.display()))?;
+        say(file.agent.word(), file.condition())?;
+    }
+    Ok(0)
 }
 
 fn install_here(names: &[&str]) -> Result<()> {
@@ -116,7 +133,21 @@ fn print_destinations(ladder: &[provider::Provider]) -> Result<()> {
 }
 
 pub fn uninstall(args: &Args) -> Result<u8> {
-    if args.global { uninstall_globally(args) } else { uninstall_here(args) }.map(|()| 0)
+    // A guard would refuse every commit once the hooks are gone, so it goes with them.
+    let mut files = args.files(&args.agent)?;
+    if args.agent.is_empty() && args.hook.is_empty() && !args.early {
+        files =
+            args.files(Agent::ALL).unwrap_or_default().into_iter().filter(agent::Settings::mentions_guard).collect();
+    }
+    let files = files.into_iter().map(agent::Settings::read).collect::<Result<Vec<_>>>()?;
+    if args.agent.is_empty() || args.early {
+        if args.global { uninstall_globally(args) } else { uninstall_here(args) }?;
+    }
+    for mut file in files {
+        let done = if file.uninstall()? { "removed from" } else { "was not in" };
+        say(file.agent.word(), &format!("guard {done} {}", file.path.display()))?;
+    }
+    Ok(0)
 }
 
 fn uninstall_here(args: &Args) -> Result<()> {

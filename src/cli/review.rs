@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::gate::Severity;
 use crate::git::{Repo, Target};
 use crate::github::PullRequest;
+use crate::hook::committer::Committer;
 use crate::provider::Family;
 use crate::report::terminal::{self, View};
 use crate::report::{Progress, Report, markdown};
@@ -155,7 +156,10 @@ impl Options {
         match self.format {
             _ if self.is_json() => print_json(report),
             Some(Format::Markdown) => print_exactly(&markdown::render(report)),
-            _ => print(&terminal::render(report, View { hook: job.hook, verbose: self.verbose })),
+            _ => print(&terminal::render(
+                report,
+                View { hook: job.hook, verbose: self.verbose, committer: Committer::detect() },
+            )),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Everything that touches gix or the git program. Only fetches of missing objects write to the repository.
 
+mod alias;
 mod attributes;
 pub mod config;
 mod diff;
@@ -17,6 +18,7 @@ mod target;
 mod tree;
 mod working;
 
+pub use alias::alias;
 pub use diff::{Hunk, hunks};
 pub use files::ELSEWHERE;
 pub use history::Commit;

@@ -1,5 +1,7 @@
 //! Being a git hook: getting installed, and learning what git is about to do.
 
+pub mod agent;
+pub mod committer;
 pub mod early;
 pub mod global;
 pub mod input;

@@ -1,5 +1,6 @@
 //! The result of a review. `--json` prints this value, and every other format renders it.
 
+pub mod agent;
 mod arguments;
 pub mod debate;
 pub mod ledger;

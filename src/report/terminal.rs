@@ -4,6 +4,7 @@ use super::{AngleState, Call, CheckState, Independence, Omission, Report, argume
 use crate::config::{Depth, Hook};
 use crate::error::Error;
 use crate::gate::{Finding, Severity, Side, Status, Verdict};
+use crate::hook::committer::Committer;
 use crate::text::{self, count, harmless, one_line};
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
@@ -24,6 +25,7 @@ const WIDEST: usize = 110;
 pub struct View {
     pub hook: Option<Hook>,
     pub verbose: bool,
+    pub committer: Committer,
 }
 
 pub fn render(report: &Report, view: View) -> String {
@@ -309,6 +311,9 @@ fn omissions(label: &str, omitted: &[Omission], given: Option<&str>, most: usize
 fn next_step(report: &Report, view: View) -> Option<String> {
     if report.debate.is_some() {
         return None;
+    }
+    if let Committer::Agent(network) = view.committer {
+        return super::agent::next_step(report, view.hook, network);
     }
     let again = view.hook.map_or("review", Hook::action);
     let mut blockers = report.findings.iter().filter(|finding| finding.status == Status::Blocking);

@@ -23,6 +23,8 @@ mod reply;
 mod rivals;
 mod rules;
 mod run;
+#[cfg(test)]
+mod skill;
 mod tools;
 mod truth;
 mod unwrap;

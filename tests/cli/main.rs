@@ -1,6 +1,7 @@
 //! Drives the real binary, through real git, against scripted models.
 #![cfg(unix)]
 
+mod agents;
 mod calibrate;
 mod checks;
 mod closure;
@@ -28,6 +29,7 @@ mod replies;
 mod repositories;
 mod run;
 mod size;
+mod skill;
 mod store;
 mod support;
 mod targets;

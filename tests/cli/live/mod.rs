@@ -2,11 +2,13 @@
 
 mod agents;
 mod github;
+mod guard;
 mod managers;
 mod ollama;
 mod sandbox;
 mod schemas;
 mod shells;
+mod skill;
 
 use std::path::PathBuf;
 
