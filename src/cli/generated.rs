@@ -119,7 +119,8 @@ fn manual() -> std::io::Result<String> {
     }
     let exits = super::EXIT_CODES.trim_start_matches("Exit: ");
     page.extend(format!("{MANUAL_END}.SH \"EXIT STATUS\"\n{exits}\n").bytes());
-    Ok(String::from_utf8(page).unwrap())
+    // In the C locale, man warns of an ellipsis and drops it.
+    Ok(String::from_utf8(page).unwrap().replace('…', "..."))
 }
 
 /// Options that the top of the page explains are only named.
