@@ -348,7 +348,7 @@ _gitadversary() {
             return 0
             ;;
         gitadversary__subcmd__hook)
-            opts="-h --after --depth --profile --fail-on --timeout --max-calls --provider --model --author-family --relay-dir --criteria --fresh --format --json --verbose --help pre-commit pre-push post-index-change"
+            opts="-h --after --depth --profile --fail-on --timeout --max-calls --provider --model --author-family --relay-dir --criteria --fresh --format --json --verbose --help pre-commit pre-push post-index-change claude codex gemini-cli"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -424,7 +424,7 @@ _gitadversary() {
             return 0
             ;;
         gitadversary__subcmd__install)
-            opts="-h --hook --global --early --help"
+            opts="-h --hook --global --early --agent --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -432,6 +432,10 @@ _gitadversary() {
             case "${prev}" in
                 --hook)
                     COMPREPLY=($(compgen -W "pre-commit pre-push" -- "${cur}"))
+                    return 0
+                    ;;
+                --agent)
+                    COMPREPLY=($(compgen -W "claude codex gemini-cli" -- "${cur}"))
                     return 0
                     ;;
                 *)
@@ -548,7 +552,7 @@ _gitadversary() {
             return 0
             ;;
         gitadversary__subcmd__uninstall)
-            opts="-h --hook --global --early --help"
+            opts="-h --hook --global --early --agent --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -556,6 +560,10 @@ _gitadversary() {
             case "${prev}" in
                 --hook)
                     COMPREPLY=($(compgen -W "pre-commit pre-push" -- "${cur}"))
+                    return 0
+                    ;;
+                --agent)
+                    COMPREPLY=($(compgen -W "claude codex gemini-cli" -- "${cur}"))
                     return 0
                     ;;
                 *)

@@ -181,11 +181,17 @@ complete -c git-adversary -n "__fish_git_adversary_using_subcommand debate" -l p
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand debate" -s h -l help -d 'Print help'
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand install" -l hook -d 'Only this hook: pre-commit or pre-push' -r -f -a "pre-commit\t''
 pre-push\t''"
+complete -c git-adversary -n "__fish_git_adversary_using_subcommand install" -l agent -d 'The guard that keeps a coding agent from skipping the hooks: claude, codex or gemini-cli' -r -f -a "claude\t''
+codex\t''
+gemini-cli\t''"
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand install" -l global -d 'For all of your repositories, through git\'s core.hooksPath'
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand install" -l early -d 'The hook that starts a review in the background once you have staged a change'
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand install" -s h -l help -d 'Print help'
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand uninstall" -l hook -d 'Only this hook: pre-commit or pre-push' -r -f -a "pre-commit\t''
 pre-push\t''"
+complete -c git-adversary -n "__fish_git_adversary_using_subcommand uninstall" -l agent -d 'The guard that keeps a coding agent from skipping the hooks: claude, codex or gemini-cli' -r -f -a "claude\t''
+codex\t''
+gemini-cli\t''"
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand uninstall" -l global -d 'For all of your repositories, through git\'s core.hooksPath'
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand uninstall" -l early -d 'The hook that starts a review in the background once you have staged a change'
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand uninstall" -s h -l help -d 'Print help'

@@ -134,6 +134,7 @@ Register-ArgumentCompleter -Native -CommandName 'git-adversary' -ScriptBlock {
         }
         'git-adversary;install' {
             [CompletionResult]::new('--hook', '--hook', [CompletionResultType]::ParameterName, 'Only this hook: pre-commit or pre-push')
+            [CompletionResult]::new('--agent', '--agent', [CompletionResultType]::ParameterName, 'The guard that keeps a coding agent from skipping the hooks: claude, codex or gemini-cli')
             [CompletionResult]::new('--global', '--global', [CompletionResultType]::ParameterName, 'For all of your repositories, through git''s core.hooksPath')
             [CompletionResult]::new('--early', '--early', [CompletionResultType]::ParameterName, 'The hook that starts a review in the background once you have staged a change')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
@@ -142,6 +143,7 @@ Register-ArgumentCompleter -Native -CommandName 'git-adversary' -ScriptBlock {
         }
         'git-adversary;uninstall' {
             [CompletionResult]::new('--hook', '--hook', [CompletionResultType]::ParameterName, 'Only this hook: pre-commit or pre-push')
+            [CompletionResult]::new('--agent', '--agent', [CompletionResultType]::ParameterName, 'The guard that keeps a coding agent from skipping the hooks: claude, codex or gemini-cli')
             [CompletionResult]::new('--global', '--global', [CompletionResultType]::ParameterName, 'For all of your repositories, through git''s core.hooksPath')
             [CompletionResult]::new('--early', '--early', [CompletionResultType]::ParameterName, 'The hook that starts a review in the background once you have staged a change')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')

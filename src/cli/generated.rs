@@ -117,7 +117,7 @@ fn manual() -> std::io::Result<String> {
     for command in cli.get_subcommands() {
         page.extend(command_section(command, &cli)?.bytes());
     }
-    let exits = super::EXIT_CODES.trim_start_matches("Exit: ");
+    let (_, exits) = super::FOOTER.split_once("Exit: ").unwrap();
     page.extend(format!("{MANUAL_END}.SH \"EXIT STATUS\"\n{exits}\n").bytes());
     // In the C locale, man warns of an ellipsis and drops it.
     Ok(String::from_utf8(page).unwrap().replace('…', "..."))
