@@ -62,13 +62,17 @@ _gitadversary() {
 
     case "${cmd}" in
         gitadversary)
-            opts="-h -V --worktree --staged --base --range --commit --pr --file --depth --profile --fail-on --timeout --max-calls --provider --model --author-family --relay-dir --criteria --fresh --format --json --verbose --run --prompt-only --compare --post --yes --pre-existing --help --version review debate install uninstall show dismiss init trust doctor compare calibrate completions hook"
+            opts="-h -V --worktree --staged --base --into --range --commit --pr --file --depth --profile --fail-on --timeout --max-calls --provider --model --author-family --relay-dir --criteria --fresh --format --json --verbose --run --prompt-only --output --compare --post --yes --pre-existing --help --version review debate install uninstall show dismiss init trust doctor compare calibrate completions hook"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --base)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --into)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -129,7 +133,11 @@ _gitadversary() {
                     return 0
                     ;;
                 --format)
-                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json sarif markdown github" -- "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)
@@ -234,7 +242,7 @@ _gitadversary() {
             return 0
             ;;
         gitadversary__subcmd__debate)
-            opts="-h --kind --worktree --staged --base --range --commit --pr --file --depth --profile --fail-on --timeout --max-calls --provider --model --author-family --relay-dir --criteria --fresh --format --json --verbose --run --prompt-only --compare --post --yes --pre-existing --help"
+            opts="-h --kind --worktree --staged --base --into --range --commit --pr --file --depth --profile --fail-on --timeout --max-calls --provider --model --author-family --relay-dir --criteria --fresh --format --json --verbose --run --prompt-only --output --compare --post --yes --pre-existing --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -245,6 +253,10 @@ _gitadversary() {
                     return 0
                     ;;
                 --base)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --into)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -305,7 +317,11 @@ _gitadversary() {
                     return 0
                     ;;
                 --format)
-                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json sarif markdown github" -- "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)
@@ -399,7 +415,7 @@ _gitadversary() {
                     return 0
                     ;;
                 --format)
-                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json sarif markdown github" -- "${cur}"))
                     return 0
                     ;;
                 *)
@@ -446,13 +462,17 @@ _gitadversary() {
             return 0
             ;;
         gitadversary__subcmd__review)
-            opts="-h --worktree --staged --base --range --commit --pr --file --depth --profile --fail-on --timeout --max-calls --provider --model --author-family --relay-dir --criteria --fresh --format --json --verbose --run --prompt-only --compare --post --yes --pre-existing --help"
+            opts="-h --worktree --staged --base --into --range --commit --pr --file --depth --profile --fail-on --timeout --max-calls --provider --model --author-family --relay-dir --criteria --fresh --format --json --verbose --run --prompt-only --output --compare --post --yes --pre-existing --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --base)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --into)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -513,7 +533,11 @@ _gitadversary() {
                     return 0
                     ;;
                 --format)
-                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json sarif markdown github" -- "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)

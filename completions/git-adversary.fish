@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_git_adversary_global_optspecs
-    string join \n worktree staged base= range= commit= pr= file= depth= profile= fail-on= timeout= max-calls= provider= model= author-family= relay-dir= criteria= fresh format= json verbose run prompt-only compare post yes pre-existing h/help V/version
+    string join \n worktree staged base= into= range= commit= pr= file= depth= profile= fail-on= timeout= max-calls= provider= model= author-family= relay-dir= criteria= fresh format= json verbose run prompt-only output= compare post yes pre-existing h/help V/version
 end
 
 function __fish_git_adversary_needs_command
@@ -25,6 +25,7 @@ function __fish_git_adversary_using_subcommand
 end
 
 complete -c git-adversary -n "not __fish_seen_subcommand_from review debate install uninstall show dismiss init trust doctor compare calibrate completions hook" -l base -d 'The commits since the merge base with REF' -r
+complete -c git-adversary -n "not __fish_seen_subcommand_from review debate install uninstall show dismiss init trust doctor compare calibrate completions hook" -l into -d 'As --base, under REF\'s config and dismissals: for CI' -r
 complete -c git-adversary -n "not __fish_seen_subcommand_from review debate install uninstall show dismiss init trust doctor compare calibrate completions hook" -l range -d 'The commits of a range' -r
 complete -c git-adversary -n "not __fish_seen_subcommand_from review debate install uninstall show dismiss init trust doctor compare calibrate completions hook" -l commit -d 'One commit' -r
 complete -c git-adversary -n "not __fish_seen_subcommand_from review debate install uninstall show dismiss init trust doctor compare calibrate completions hook" -l pr -d 'A GitHub pull request, without checking it out' -r
@@ -55,9 +56,12 @@ xai\t''
 human\t''"
 complete -c git-adversary -n "not __fish_seen_subcommand_from review debate install uninstall show dismiss init trust doctor compare calibrate completions hook" -l relay-dir -d 'Where the relay provider keeps prompts and replies' -r
 complete -c git-adversary -n "not __fish_seen_subcommand_from review debate install uninstall show dismiss init trust doctor compare calibrate completions hook" -l criteria -d 'A file of rules that the change must keep' -r -F
-complete -c git-adversary -n "not __fish_seen_subcommand_from review debate install uninstall show dismiss init trust doctor compare calibrate completions hook" -l format -d 'text, json or markdown' -r -f -a "text\t''
+complete -c git-adversary -n "not __fish_seen_subcommand_from review debate install uninstall show dismiss init trust doctor compare calibrate completions hook" -l format -d 'text, json, sarif, markdown or github' -r -f -a "text\t''
 json\t''
-markdown\t''"
+sarif\t''
+markdown\t''
+github\t''"
+complete -c git-adversary -n "not __fish_seen_subcommand_from review debate install uninstall show dismiss init trust doctor compare calibrate completions hook" -l output -d 'Also write the report to a .json, .sarif, .md or .txt file (repeatable)' -r -F
 complete -c git-adversary -n "not __fish_seen_subcommand_from review debate install uninstall show dismiss init trust doctor compare calibrate completions hook" -l worktree -d 'Staged, unstaged and untracked changes (the default)'
 complete -c git-adversary -n "not __fish_seen_subcommand_from review debate install uninstall show dismiss init trust doctor compare calibrate completions hook" -l staged -d 'What a commit would record now'
 complete -c git-adversary -n "not __fish_seen_subcommand_from review debate install uninstall show dismiss init trust doctor compare calibrate completions hook" -l fresh -d 'Ignore remembered replies and open findings'
@@ -85,6 +89,7 @@ complete -c git-adversary -n "not __fish_seen_subcommand_from review debate inst
 complete -c git-adversary -n "not __fish_seen_subcommand_from review debate install uninstall show dismiss init trust doctor compare calibrate completions hook" -f -a "completions" -d 'Print a shell\'s completion script'
 complete -c git-adversary -n "not __fish_seen_subcommand_from review debate install uninstall show dismiss init trust doctor compare calibrate completions hook" -f -a "hook" -d 'Run as a git hook'
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand review" -l base -d 'The commits since the merge base with REF' -r
+complete -c git-adversary -n "__fish_git_adversary_using_subcommand review" -l into -d 'As --base, under REF\'s config and dismissals: for CI' -r
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand review" -l range -d 'The commits of a range' -r
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand review" -l commit -d 'One commit' -r
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand review" -l pr -d 'A GitHub pull request, without checking it out' -r
@@ -115,9 +120,12 @@ xai\t''
 human\t''"
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand review" -l relay-dir -d 'Where the relay provider keeps prompts and replies' -r
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand review" -l criteria -d 'A file of rules that the change must keep' -r -F
-complete -c git-adversary -n "__fish_git_adversary_using_subcommand review" -l format -d 'text, json or markdown' -r -f -a "text\t''
+complete -c git-adversary -n "__fish_git_adversary_using_subcommand review" -l format -d 'text, json, sarif, markdown or github' -r -f -a "text\t''
 json\t''
-markdown\t''"
+sarif\t''
+markdown\t''
+github\t''"
+complete -c git-adversary -n "__fish_git_adversary_using_subcommand review" -l output -d 'Also write the report to a .json, .sarif, .md or .txt file (repeatable)' -r -F
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand review" -l worktree -d 'Staged, unstaged and untracked changes (the default)'
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand review" -l staged -d 'What a commit would record now'
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand review" -l fresh -d 'Ignore remembered replies and open findings'
@@ -134,6 +142,7 @@ complete -c git-adversary -n "__fish_git_adversary_using_subcommand debate" -l k
 architecture\t''
 feature\t''"
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand debate" -l base -d 'The commits since the merge base with REF' -r
+complete -c git-adversary -n "__fish_git_adversary_using_subcommand debate" -l into -d 'As --base, under REF\'s config and dismissals: for CI' -r
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand debate" -l range -d 'The commits of a range' -r
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand debate" -l commit -d 'One commit' -r
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand debate" -l pr -d 'A GitHub pull request, without checking it out' -r
@@ -164,9 +173,12 @@ xai\t''
 human\t''"
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand debate" -l relay-dir -d 'Where the relay provider keeps prompts and replies' -r
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand debate" -l criteria -d 'A file of rules that the change must keep' -r -F
-complete -c git-adversary -n "__fish_git_adversary_using_subcommand debate" -l format -d 'text, json or markdown' -r -f -a "text\t''
+complete -c git-adversary -n "__fish_git_adversary_using_subcommand debate" -l format -d 'text, json, sarif, markdown or github' -r -f -a "text\t''
 json\t''
-markdown\t''"
+sarif\t''
+markdown\t''
+github\t''"
+complete -c git-adversary -n "__fish_git_adversary_using_subcommand debate" -l output -d 'Also write the report to a .json, .sarif, .md or .txt file (repeatable)' -r -F
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand debate" -l worktree -d 'Staged, unstaged and untracked changes (the default)'
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand debate" -l staged -d 'What a commit would record now'
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand debate" -l fresh -d 'Ignore remembered replies and open findings'
@@ -268,9 +280,11 @@ xai\t''
 human\t''"
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand hook" -l relay-dir -d 'Where the relay provider keeps prompts and replies' -r
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand hook" -l criteria -d 'A file of rules that the change must keep' -r -F
-complete -c git-adversary -n "__fish_git_adversary_using_subcommand hook" -l format -d 'text, json or markdown' -r -f -a "text\t''
+complete -c git-adversary -n "__fish_git_adversary_using_subcommand hook" -l format -d 'text, json, sarif, markdown or github' -r -f -a "text\t''
 json\t''
-markdown\t''"
+sarif\t''
+markdown\t''
+github\t''"
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand hook" -l fresh -d 'Ignore remembered replies and open findings'
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand hook" -l json -d 'Short for --format json'
 complete -c git-adversary -n "__fish_git_adversary_using_subcommand hook" -l verbose -d 'Show the time, tokens and cost of each call'

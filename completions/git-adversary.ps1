@@ -22,6 +22,7 @@ Register-ArgumentCompleter -Native -CommandName 'git-adversary' -ScriptBlock {
     $completions = @(switch ($command) {
         'git-adversary' {
             [CompletionResult]::new('--base', '--base', [CompletionResultType]::ParameterName, 'The commits since the merge base with REF')
+            [CompletionResult]::new('--into', '--into', [CompletionResultType]::ParameterName, 'As --base, under REF''s config and dismissals: for CI')
             [CompletionResult]::new('--range', '--range', [CompletionResultType]::ParameterName, 'The commits of a range')
             [CompletionResult]::new('--commit', '--commit', [CompletionResultType]::ParameterName, 'One commit')
             [CompletionResult]::new('--pr', '--pr', [CompletionResultType]::ParameterName, 'A GitHub pull request, without checking it out')
@@ -36,7 +37,8 @@ Register-ArgumentCompleter -Native -CommandName 'git-adversary' -ScriptBlock {
             [CompletionResult]::new('--author-family', '--author-family', [CompletionResultType]::ParameterName, 'Who wrote the change: human, anthropic, openai, google…')
             [CompletionResult]::new('--relay-dir', '--relay-dir', [CompletionResultType]::ParameterName, 'Where the relay provider keeps prompts and replies')
             [CompletionResult]::new('--criteria', '--criteria', [CompletionResultType]::ParameterName, 'A file of rules that the change must keep')
-            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'text, json or markdown')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'text, json, sarif, markdown or github')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Also write the report to a .json, .sarif, .md or .txt file (repeatable)')
             [CompletionResult]::new('--worktree', '--worktree', [CompletionResultType]::ParameterName, 'Staged, unstaged and untracked changes (the default)')
             [CompletionResult]::new('--staged', '--staged', [CompletionResultType]::ParameterName, 'What a commit would record now')
             [CompletionResult]::new('--fresh', '--fresh', [CompletionResultType]::ParameterName, 'Ignore remembered replies and open findings')
@@ -69,6 +71,7 @@ Register-ArgumentCompleter -Native -CommandName 'git-adversary' -ScriptBlock {
         }
         'git-adversary;review' {
             [CompletionResult]::new('--base', '--base', [CompletionResultType]::ParameterName, 'The commits since the merge base with REF')
+            [CompletionResult]::new('--into', '--into', [CompletionResultType]::ParameterName, 'As --base, under REF''s config and dismissals: for CI')
             [CompletionResult]::new('--range', '--range', [CompletionResultType]::ParameterName, 'The commits of a range')
             [CompletionResult]::new('--commit', '--commit', [CompletionResultType]::ParameterName, 'One commit')
             [CompletionResult]::new('--pr', '--pr', [CompletionResultType]::ParameterName, 'A GitHub pull request, without checking it out')
@@ -83,7 +86,8 @@ Register-ArgumentCompleter -Native -CommandName 'git-adversary' -ScriptBlock {
             [CompletionResult]::new('--author-family', '--author-family', [CompletionResultType]::ParameterName, 'Who wrote the change: human, anthropic, openai, google…')
             [CompletionResult]::new('--relay-dir', '--relay-dir', [CompletionResultType]::ParameterName, 'Where the relay provider keeps prompts and replies')
             [CompletionResult]::new('--criteria', '--criteria', [CompletionResultType]::ParameterName, 'A file of rules that the change must keep')
-            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'text, json or markdown')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'text, json, sarif, markdown or github')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Also write the report to a .json, .sarif, .md or .txt file (repeatable)')
             [CompletionResult]::new('--worktree', '--worktree', [CompletionResultType]::ParameterName, 'Staged, unstaged and untracked changes (the default)')
             [CompletionResult]::new('--staged', '--staged', [CompletionResultType]::ParameterName, 'What a commit would record now')
             [CompletionResult]::new('--fresh', '--fresh', [CompletionResultType]::ParameterName, 'Ignore remembered replies and open findings')
@@ -102,6 +106,7 @@ Register-ArgumentCompleter -Native -CommandName 'git-adversary' -ScriptBlock {
         'git-adversary;debate' {
             [CompletionResult]::new('--kind', '--kind', [CompletionResultType]::ParameterName, 'pr, architecture or feature (detected by default)')
             [CompletionResult]::new('--base', '--base', [CompletionResultType]::ParameterName, 'The commits since the merge base with REF')
+            [CompletionResult]::new('--into', '--into', [CompletionResultType]::ParameterName, 'As --base, under REF''s config and dismissals: for CI')
             [CompletionResult]::new('--range', '--range', [CompletionResultType]::ParameterName, 'The commits of a range')
             [CompletionResult]::new('--commit', '--commit', [CompletionResultType]::ParameterName, 'One commit')
             [CompletionResult]::new('--pr', '--pr', [CompletionResultType]::ParameterName, 'A GitHub pull request, without checking it out')
@@ -116,7 +121,8 @@ Register-ArgumentCompleter -Native -CommandName 'git-adversary' -ScriptBlock {
             [CompletionResult]::new('--author-family', '--author-family', [CompletionResultType]::ParameterName, 'Who wrote the change: human, anthropic, openai, google…')
             [CompletionResult]::new('--relay-dir', '--relay-dir', [CompletionResultType]::ParameterName, 'Where the relay provider keeps prompts and replies')
             [CompletionResult]::new('--criteria', '--criteria', [CompletionResultType]::ParameterName, 'A file of rules that the change must keep')
-            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'text, json or markdown')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'text, json, sarif, markdown or github')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Also write the report to a .json, .sarif, .md or .txt file (repeatable)')
             [CompletionResult]::new('--worktree', '--worktree', [CompletionResultType]::ParameterName, 'Staged, unstaged and untracked changes (the default)')
             [CompletionResult]::new('--staged', '--staged', [CompletionResultType]::ParameterName, 'What a commit would record now')
             [CompletionResult]::new('--fresh', '--fresh', [CompletionResultType]::ParameterName, 'Ignore remembered replies and open findings')
@@ -224,7 +230,7 @@ Register-ArgumentCompleter -Native -CommandName 'git-adversary' -ScriptBlock {
             [CompletionResult]::new('--author-family', '--author-family', [CompletionResultType]::ParameterName, 'Who wrote the change: human, anthropic, openai, google…')
             [CompletionResult]::new('--relay-dir', '--relay-dir', [CompletionResultType]::ParameterName, 'Where the relay provider keeps prompts and replies')
             [CompletionResult]::new('--criteria', '--criteria', [CompletionResultType]::ParameterName, 'A file of rules that the change must keep')
-            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'text, json or markdown')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'text, json, sarif, markdown or github')
             [CompletionResult]::new('--fresh', '--fresh', [CompletionResultType]::ParameterName, 'Ignore remembered replies and open findings')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Short for --format json')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Show the time, tokens and cost of each call')

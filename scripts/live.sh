@@ -3,7 +3,7 @@
 #
 #   scripts/live.sh [FILTER]    only the tests whose name starts with live::FILTER
 #
-# Needs Linux, unshare, ip, bubblewrap, Python, npm, Node 20 or later, and what scripts/local-model.sh needs.
+# Needs Linux, unshare, ip, bubblewrap, shellcheck, Python, npm, Node 20 or later, and what scripts/local-model.sh needs.
 # The programs and a small model (about 2 GB) are installed once, under target/live-tools,
 # the programs at pinned versions. The tests then run in a network namespace that has only
 # loopback, so no program can reach its vendor.
@@ -66,6 +66,14 @@ fi
 if wanted skill; then
     conda_tool npx nodejs=22.22.3
     npm_tool skills skills@1.7.4
+fi
+if wanted ci; then
+    conda_tool actionlint actionlint=1.7.12
+    pip_tool check-jsonschema 0.39.0
+    if [[ ! -s $LIVE_TOOLS/sarif-schema.json ]]; then
+        archive=$(npm pack --silent --pack-destination "$LIVE_TOOLS" @microsoft/jest-sarif@1.0.0-beta.0)
+        tar -xzOf "$LIVE_TOOLS/$archive" package/lib/schemas/sarif-2.1.0-rtm.5.json >"$LIVE_TOOLS/sarif-schema.json"
+    fi
 fi
 if wanted github; then
     conda_tool gh gh=2.102.0

@@ -10,6 +10,7 @@ mod generated;
 mod hook;
 mod init;
 mod install;
+mod output;
 mod post;
 mod review;
 mod show;
@@ -17,7 +18,8 @@ mod trust;
 
 use crate::error::{Error, Result};
 use crate::report::debate::Kind;
-use crate::report::{Report, terminal};
+use crate::report::terminal::{self, View};
+use crate::report::{Format, Report, log};
 use crate::review::Mode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::io::Write;
@@ -78,7 +80,6 @@ pub fn main() -> u8 {
         flag.hide(is_detail)
     };
     let parsed = Cli::command().mut_args(brief).try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches));
-    let json = wants_json();
     let outcome = match parsed {
         Ok(cli) => dispatch(cli),
         Err(help) if !help.use_stderr() => help.print().map(|()| 0).map_err(unwritable),
@@ -90,8 +91,8 @@ pub fn main() -> u8 {
     };
     outcome.unwrap_or_else(|error| {
         warn(&terminal::error(&error));
-        if json {
-            let _ = print_json(&Report::from(error));
+        if let Some(format) = wanted_format().filter(|format| *format != Format::Text) {
+            let _ = print_report(&Report::from(error), format, View::default());
         }
         1
     })
@@ -120,10 +121,13 @@ fn dispatch(cli: Cli) -> Result<u8> {
 }
 
 /// Read from the raw arguments, since a usage error leaves no parsed ones.
-fn wants_json() -> bool {
+fn wanted_format() -> Option<Format> {
     let words: Vec<_> = std::env::args_os().map(|word| word.to_string_lossy().to_lowercase()).collect();
-    words.iter().any(|word| word == "--json" || word == "--format=json")
-        || words.windows(2).any(|two| two == ["--format", "json"])
+    words.windows(2).find_map(|two| match (two[0].as_str(), two[1].as_str()) {
+        (_, "--json") => Some(Format::Json),
+        ("--format", name) => name.parse().ok(),
+        (_, word) => word.strip_prefix("--format=")?.parse().ok(),
+    })
 }
 
 fn refuse_mistyped_command(focus: Option<&str>) -> Result<()> {
@@ -140,7 +144,7 @@ fn refuse_mistyped_command(focus: Option<&str>) -> Result<()> {
 /// Writes to stdout, in colour only where that is wanted. A broken pipe is an error, never a success.
 fn print(text: &str) -> Result<()> {
     let mut stdout = anstream::stdout().lock();
-    stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).map_err(unwritable)
+    stdout.write_all(log::inert(text).as_bytes()).and_then(|()| stdout.flush()).map_err(unwritable)
 }
 
 /// Writes to stdout byte for byte.
@@ -150,11 +154,16 @@ fn print_exactly(text: &str) -> Result<()> {
 }
 
 fn print_json(value: &impl serde::Serialize) -> Result<()> {
-    print_exactly(&format!("{:#}\n", serde_json::json!(value)))
+    print_exactly(&log::inert_json(value))
+}
+
+fn print_report(report: &Report, format: Format, view: View) -> Result<()> {
+    let text = format.render(report, view);
+    if matches!(format, Format::Text | Format::Markdown) { print(&text) } else { print_exactly(&text) }
 }
 
 fn warn(text: &str) {
-    let _ = anstream::stderr().write_all(text.as_bytes());
+    let _ = anstream::stderr().write_all(log::inert(text).as_bytes());
 }
 
 fn unwritable(cause: std::io::Error) -> Error {

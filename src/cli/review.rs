@@ -1,19 +1,19 @@
 //! `review`, and the flags that it shares with `hook`.
 
-use super::{compare, post, print, print_exactly, print_json};
+use super::output::ReportFile;
+use super::{compare, post, print, print_exactly, print_json, print_report, warn};
 use crate::compare::Comparison;
 use crate::config::{Depth, Layer, Profile};
 use crate::error::{Error, Result};
-use crate::gate::Severity;
+use crate::gate::{Severity, Verdict};
 use crate::git::{Repo, Target};
 use crate::github::PullRequest;
 use crate::hook::committer::Committer;
 use crate::provider::Family;
 use crate::report::terminal::{self, View};
-use crate::report::{Progress, Report, markdown};
+use crate::report::{Format, Progress, Report};
 use crate::review::{Job, Mode, Recall, Review, by_each_provider};
 use crate::text;
-use crate::words::words;
 use std::io::IsTerminal;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
@@ -35,6 +35,9 @@ pub struct Args {
     /// Print the first prompts, and call no model
     #[arg(long, help_heading = "Output")]
     prompt_only: bool,
+    /// Also write the report to a .json, .sarif, .md or .txt file (repeatable)
+    #[arg(long, value_name = "FILE", help_heading = "Output", conflicts_with_all = ["prompt_only", "compare"])]
+    output: Vec<PathBuf>,
     /// Review with each named provider, and compare their findings
     #[arg(long, help_heading = "Model", conflicts_with = "prompt_only")]
     compare: bool,
@@ -55,6 +58,9 @@ struct TargetArgs {
     /// The commits since the merge base with REF
     #[arg(long, value_name = "REF")]
     base: Option<String>,
+    /// As --base, under REF's config and dismissals: for CI
+    #[arg(long, value_name = "REF")]
+    into: Option<String>,
     /// The commits of a range
     #[arg(long, value_name = "A..B")]
     range: Option<String>,
@@ -69,10 +75,6 @@ struct TargetArgs {
     file: Vec<PathBuf>,
 }
 
-words! {
-    enum Format { Text = "text", Json = "json", Markdown = "markdown" }
-}
-
 #[derive(clap::Args)]
 pub struct Options {
     #[command(flatten)]
@@ -83,7 +85,7 @@ pub struct Options {
     /// Ignore remembered replies and open findings
     #[arg(long, help_heading = "Review")]
     fresh: bool,
-    /// text, json or markdown
+    /// text, json, sarif, markdown or github
     #[arg(long, help_heading = "Output", conflicts_with = "json")]
     format: Option<Format>,
     /// Short for --format json
@@ -148,44 +150,65 @@ impl Options {
         })
     }
 
-    fn is_json(&self) -> bool {
-        self.json || self.format == Some(Format::Json)
+    fn format(&self) -> Format {
+        self.format.unwrap_or(if self.json { Format::Json } else { Format::Text })
     }
 
     pub fn print(&self, report: &Report, job: &Job) -> Result<()> {
-        match self.format {
-            _ if self.is_json() => print_json(report),
-            Some(Format::Markdown) => print_exactly(&markdown::render(report)),
-            _ => print(&terminal::render(
-                report,
-                View { hook: job.hook, verbose: self.verbose, committer: Committer::detect() },
-            )),
-        }
+        print_report(
+            report,
+            self.format(),
+            View { hook: job.hook, verbose: self.verbose, committer: Committer::detect() },
+        )
     }
 }
 
 pub fn run(args: Args, mode: Mode) -> Result<u8> {
-    let TargetArgs { staged, base, range, commit, pr, file, .. } = args.target;
+    let inputs: Vec<_> = args.target.file.iter().chain(&args.options.criteria).collect();
+    let files = args.output.iter().map(|path| ReportFile::new(path, &inputs)).collect::<Result<Vec<_>>>()?;
+    let view = View { verbose: args.options.verbose, ..View::default() };
+    let save = |report: &Report| {
+        let failures = files.iter().filter_map(|file| file.write(report, view).err());
+        failures.inspect(|error| warn(&terminal::error(error))).count() == 0
+    };
+    let mut all_saved = None;
+    match review(args, mode, |report| all_saved = Some(save(report))) {
+        Ok(0) if all_saved == Some(false) => Ok(Verdict::NotReviewable.exit_code()),
+        // An earlier run's approval must not be left to stand for this one.
+        Err(error) if all_saved.is_none() => {
+            save(&Report::from(error.clone()));
+            Err(error)
+        }
+        outcome => outcome,
+    }
+}
+
+fn review(args: Args, mode: Mode, save: impl FnOnce(&Report)) -> Result<u8> {
+    let TargetArgs { staged, base, into, range, commit, pr, file, .. } = args.target;
     args.post.check(pr.is_some())?;
-    if args.compare && args.options.format.is_some_and(|format| format > Format::Json) {
-        return Err(Error::new("usage", "--compare prints only text or json"));
+    let json = args.options.format() == Format::Json;
+    if (args.compare || args.prompt_only) && args.options.format() > Format::Json {
+        let flag = if args.compare { "--compare" } else { "--prompt-only" };
+        return Err(Error::new("usage", format!("{flag} prints only text or json")));
     }
     let files = (!file.is_empty()).then_some(Target::Files(file));
     let (repo, progress) = (if files.is_some() { Repo::open_or_own() } else { Repo::open() }?, Progress::default());
     let request = pr.map(|number| PullRequest::resolve(&repo, number.get())).transpose()?;
-    let committed = base.map(Target::Base).or(range.map(Target::Range)).or(commit.map(Target::Commit));
+    let committed =
+        base.map(Target::Base).or(into.map(Target::Into)).or(range.map(Target::Range)).or(commit.map(Target::Commit));
     let committed = committed.or(request.as_ref().map(|request| Target::Pull(request.pull.clone())));
     let target = committed.or(files).unwrap_or(if staged { Target::Staged } else { Target::Worktree });
     let job = Job { focus: args.focus, run: args.run, mode, ..args.options.job(target)? };
     if args.compare {
         let comparison = Comparison::of(by_each_provider(&repo, &job, &progress)?)?;
-        return compare::show(&comparison, args.options.is_json()).map(|()| comparison.verdict.exit_code());
+        return compare::show(&comparison, json).map(|()| comparison.verdict.exit_code());
     }
     let review = Review::prepare(&repo, &job, &progress)?;
     if args.prompt_only {
-        return print_prompts(&review.prompts()?, args.options.is_json()).map(|()| 0);
+        return print_prompts(&review.prompts()?, json).map(|()| 0);
     }
     let report = review.run()?;
+    save(&report);
     args.options.print(&report, &job)?;
     Ok(args.post.deliver(report, request.as_ref()))
 }
@@ -195,10 +218,10 @@ fn print_prompts(prompts: &[String], json: bool) -> Result<()> {
     if json {
         print_json(&serde_json::json!({ "schema_version": 1, "prompts": prompts }))
     } else if prompts.is_empty() {
-        super::warn("nothing-to-review: no prompt would be sent\n");
+        warn("nothing-to-review: no prompt would be sent\n");
         Ok(())
-    } else if std::io::stdout().is_terminal() {
-        print_exactly(&all.lines().map(|line| text::harmless(&line.replace('\t', "    ")) + "\n").collect::<String>())
+    } else if std::io::stdout().is_terminal() || super::hook::is_set("GITHUB_ACTIONS") {
+        print(&all.lines().map(|line| text::harmless(&line.replace('\t', "    ")) + "\n").collect::<String>())
     } else {
         print_exactly(&all)
     }

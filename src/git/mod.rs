@@ -14,6 +14,7 @@ mod program;
 mod pull;
 mod push;
 mod renames;
+mod shallow;
 mod target;
 mod tree;
 mod working;

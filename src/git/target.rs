@@ -14,6 +14,8 @@ pub enum Target {
     Worktree,
     Staged,
     Base(String),
+    /// As `Base`, and under the rules of that base.
+    Into(String),
     Range(String),
     Commit(String),
     Pull(Pull),
@@ -28,6 +30,7 @@ impl Target {
             Self::Staged => "staged".into(),
             Self::Files(paths) => paths.iter().fold("file".into(), |label, path| format!("{label} {}", path.display())),
             Self::Base(base) => format!("base {base}"),
+            Self::Into(base) => format!("into {base}"),
             Self::Range(range) => format!("range {range}"),
             Self::Commit(commit) => format!("commit {commit}"),
             Self::Pull(pull) => format!("pull request {}", pull.number),
@@ -62,14 +65,14 @@ impl Repo {
                 Change { oversized, ..Change::between(self.next_baseline()?, new) }
             }
             Target::Files(paths) => self.as_they_stand(paths)?,
-            Target::Base(base) => self.since(base, "HEAD")?,
+            Target::Base(base) | Target::Into(base) => self.since(base, "HEAD")?,
             Target::Range(range) => self.range(range)?,
             Target::Pull(pull) => {
                 self.fetch_pull(pull)?;
                 self.since(&pull.base.to_string(), &pull.head.to_string())?
             }
             Target::Commit(revision) => {
-                let commit = self.commit(self.resolve(revision)?)?;
+                let commit = self.commit(self.require(revision)?)?;
                 let change = Change::between(self.baseline(&commit.parents)?, commit.tree);
                 Change { commits: vec![commit], ..change }
             }
@@ -104,10 +107,10 @@ impl Repo {
 
     /// What `to` changed since it parted from `from`.
     fn since(&self, from: &str, to: &str) -> Result<Change> {
-        let (base, tip) = (self.resolve(from)?, self.resolve(to)?);
+        let (base, tip) = (self.require(from)?, self.require(to)?);
         let Some(fork) = self.merge_base(base, tip)? else {
             return Err(Error::new("no-merge-base", format!("{from} and {to} share no history in this clone"))
-                .hint("In a shallow clone, run `git fetch --unshallow`."));
+                .hint(self.unrelated_step()));
         };
         let commits = self.walk(tip, &[base], TRAILER_COMMITS)?;
         Ok(Change { commits, ..Change::between(self.commit(fork)?.tree, self.commit(tip)?.tree) })

@@ -17,8 +17,7 @@ const LISTED_PATHS: usize = 20;
 
 pub fn render(report: &Report) -> String {
     let manifest = &report.manifest;
-    let headline = anstream::adapter::strip_str(&terminal::headline(report)).to_string();
-    let mut blocks = vec![format!("## git-adversary\n\n**{}**", prose(&headline))];
+    let mut blocks = vec![format!("## git-adversary\n\n**{}**", headline(report))];
     blocks.extend(arguments::decision(report).map(|(label, why)| format!("**{label}:** {}", prose(&why))));
     blocks.extend(manifest.target.as_deref().map(|target| format!("Target: {}", code(target))));
     blocks.extend(
@@ -32,6 +31,7 @@ pub fn render(report: &Report) -> String {
     blocks.extend(shown.into_iter().map(finding));
     let remarks = remarks(report, &set_aside);
     blocks.extend((!remarks.is_empty()).then(|| "### Also".into()));
+    let remarks = remarks.iter().map(|(label, said)| format!("- **{label}:** {said}\n"));
 
     // Only whole pieces are left out, so no code block stays open.
     let (mut page, mut left_out) = (String::new(), 0);
@@ -45,23 +45,17 @@ pub fn render(report: &Report) -> String {
     page + "\n"
 }
 
+pub(super) fn headline(report: &Report) -> String {
+    prose(&anstream::adapter::strip_str(&terminal::headline(report)).to_string())
+}
+
 fn finding(finding: &Finding) -> String {
     let claim = &finding.claim;
     let title = prose(&one_line(&claim.title, 200));
     let mut parts = vec![format!("### {}, {}: {title}", finding.status, claim.severity)];
     parts.push(place(finding).into_iter().chain([format!("id {}", code(&finding.id))]).collect::<Vec<_>>().join(" · "));
     parts.extend((!finding.excerpt.is_empty()).then(|| block(&finding.excerpt.join("\n"))));
-    let unsettled = finding.ruling_reason.as_deref().unwrap_or("no refuter ruled on it");
-    let notes = [
-        ("Why", Some(claim.claim.as_str())),
-        ("Fails", claim.reproduction.as_deref()),
-        ("Fix", Some(claim.recommendation.as_str())),
-        ("Needs a person", finding.needs_person.then_some(unsettled)),
-        ("History", Some(&terminal::history(finding))),
-    ];
-    for (label, note) in notes {
-        parts.extend(note.filter(|note| !note.trim().is_empty()).map(|note| format!("**{label}:** {}", prose(note))));
-    }
+    parts.extend(notes(finding).iter().map(|(label, note)| format!("**{label}:** {note}")));
     if let Some(run) = &finding.record.reproduced {
         parts.push(format!(
             "**Reproduced by:**\n\n{}\n\n**Which gave:**\n\n{}",
@@ -72,11 +66,29 @@ fn finding(finding: &Finding) -> String {
     parts.join("\n\n")
 }
 
-fn remarks(report: &Report, set_aside: &[&Finding]) -> Vec<String> {
+pub(super) fn notes(finding: &Finding) -> Vec<(&'static str, String)> {
+    let claim = &finding.claim;
+    let unsettled = finding.ruling_reason.as_deref().unwrap_or("no refuter ruled on it");
+    let history = terminal::history(finding);
+    let notes = [
+        ("Why", Some(claim.claim.as_str())),
+        ("Fails", claim.reproduction.as_deref()),
+        ("Fix", Some(claim.recommendation.as_str())),
+        ("Needs a person", finding.needs_person.then_some(unsettled)),
+        ("History", Some(&history)),
+    ];
+    notes
+        .into_iter()
+        .filter_map(|(label, note)| Some((label, prose(note.filter(|note| !note.trim().is_empty())?))))
+        .collect()
+}
+
+/// Each a label, and Markdown.
+pub(super) fn remarks(report: &Report, set_aside: &[&Finding]) -> Vec<(String, String)> {
     let mut items = Vec::new();
     let mut add = |label: &str, what: String, reason: Option<&str>| {
         let reason = reason.map(|reason| format!(" — {}", prose(&one_line(reason, 200)))).unwrap_or_default();
-        items.push(format!("- **{label}:** {what}{reason}\n"));
+        items.push((label.to_owned(), what + &reason));
     };
     for (label, omitted) in [("not reviewed", &report.coverage.unreviewed), ("skipped", &report.coverage.skipped)] {
         omitted.iter().take(LISTED_PATHS).for_each(|one| add(label, code(&one.path), Some(&one.reason)));
@@ -107,14 +119,14 @@ fn remarks(report: &Report, set_aside: &[&Finding]) -> Vec<String> {
     items
 }
 
-fn place(finding: &Finding) -> Option<String> {
+pub(super) fn place(finding: &Finding) -> Option<String> {
     let removed = finding.claim.evidence.first().is_some_and(|evidence| evidence.side == Side::Old);
     let side = if removed { " (before the change)" } else { "" };
     Some(code(&format!("{}:{}", finding.path.as_ref()?, finding.line?)) + side)
 }
 
 /// Untrusted text, for anywhere in a line but its start.
-fn prose(text: &str) -> String {
+pub(super) fn prose(text: &str) -> String {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?:(?<open>\(?)`(?<quoted>[^`]+)`(?<close>\)?)|(?<word>[^ ]+?))(?<end>[.,;:!?]*(?: |$))").unwrap()
     });
@@ -131,7 +143,7 @@ fn prose(text: &str) -> String {
     TOKEN.replace_all(&one_line(text, PROSE_CHARS), shown).into_owned()
 }
 
-fn code(text: &str) -> String {
+pub(super) fn code(text: &str) -> String {
     let text = one_line(text, PROSE_CHARS);
     let fence = fence(&text, 1);
     let pad = if text.is_empty() || text.contains('`') { " " } else { "" };

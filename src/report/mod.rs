@@ -1,14 +1,20 @@
 //! The result of a review. `--json` prints this value, and every other format renders it.
 
 pub mod agent;
+mod annotations;
 mod arguments;
 pub mod debate;
+mod format;
 pub mod ledger;
+pub mod log;
 pub mod markdown;
+mod notices;
 mod progress;
+mod sarif;
 mod table;
 pub mod terminal;
 
+pub use format::Format;
 pub use progress::Progress;
 pub use table::aligned;
 

@@ -24,8 +24,7 @@ impl Progress {
         let Some(bar) = &self.bar else { return };
         bar.inc(1);
         if bar.is_hidden() {
-            let _ =
-                writeln!(std::io::stderr(), "git-adversary: {}/{} {what}", bar.position(), bar.length().unwrap_or(0));
+            say(&format!("{}/{} {what}", bar.position(), bar.length().unwrap_or(0)));
         }
     }
 
@@ -35,7 +34,7 @@ impl Progress {
             return None;
         }
         if self.lines.is_hidden() {
-            let _ = writeln!(std::io::stderr(), "git-adversary: {what}");
+            say(&what);
             return None;
         }
         let style = ProgressStyle::with_template("{spinner} {msg} · {elapsed}").ok()?;
@@ -44,4 +43,8 @@ impl Progress {
         spinner.enable_steady_tick(Duration::from_millis(100));
         Some(spinner)
     }
+}
+
+fn say(what: &str) {
+    let _ = writeln!(std::io::stderr(), "git-adversary: {}", super::log::inert(what));
 }

@@ -1,4 +1,4 @@
-//! The settings and criteria that a change is reviewed under. In a hook or a pull request, it can't choose its own.
+//! The settings and criteria that a change is reviewed under. In a hook or proposed for a merge, it can't choose its own.
 
 use super::truth::GroundTruth;
 use super::{Job, profile, prompts};
@@ -19,13 +19,13 @@ pub fn current_settings(repo: &Repo, flags: &Layer) -> Result<Settings> {
 
 pub fn settings_for(repo: &Repo, change: &Change, job: &Job) -> Result<Settings> {
     match job.hook {
-        None if matches!(job.target, Target::Pull(_)) => unloosened(repo, change, job),
+        None if is_proposed(job) => unloosened(repo, change, job),
         None => current_settings(repo, &job.flags),
         Some(hook) => Ok(unloosened(repo, change, job)?.in_hook(hook)),
     }
 }
 
-/// This clone's dismissals and the team's. In a hook or a pull request the team's are the base's.
+/// This clone's dismissals and the team's. In a hook or for a proposed merge the team's are the base's.
 pub fn dismissals_for(repo: &Repo, change: &Change, job: &Job, notes: &mut Vec<String>) -> Result<Vec<Dismissal>> {
     let in_tree = |tree| -> Result<_> {
         let file = repo.find(tree, SHARED_FILE)?.filter(|found| found.is_file());
@@ -33,7 +33,7 @@ pub fn dismissals_for(repo: &Repo, change: &Change, job: &Job, notes: &mut Vec<S
     };
     let base = base_of(repo, change, job)?;
     let shared = match &repo.workdir {
-        Some(root) if job.hook.is_none() && !matches!(job.target, Target::Pull(_)) => dismissals::shared_in(root)?,
+        Some(root) if job.hook.is_none() && !is_proposed(job) => dismissals::shared_in(root)?,
         _ if repo.find(change.old, SHARED_FILE)? == repo.find(change.new, SHARED_FILE)? => in_tree(base)?,
         _ => {
             notes.push(format!("this change edits {SHARED_FILE}, so the base's version applies"));
@@ -59,10 +59,15 @@ pub fn policy(settings: &Settings, dismissals: &[Dismissal], snapshot: &Snapshot
     Policy { fail_on: settings.fail_on, dismissals: dismissals.iter().filter(holds).cloned().collect() }
 }
 
-/// The tree whose rules apply. A pull request could pick looser ones by where it forks, so it gets its base branch's.
+fn is_proposed(job: &Job) -> bool {
+    matches!(job.target, Target::Pull(_) | Target::Into(_))
+}
+
+/// The tree whose rules apply. A proposed merge could pick looser ones by where it forks, so it gets its base branch's.
 fn base_of(repo: &Repo, change: &Change, job: &Job) -> Result<Id> {
     match &job.target {
         Target::Pull(pull) => Ok(repo.commit(pull.base)?.tree),
+        Target::Into(base) => Ok(repo.commit(repo.resolve(base)?)?.tree),
         _ => Ok(change.old),
     }
 }

@@ -4,6 +4,7 @@
 mod agents;
 mod calibrate;
 mod checks;
+mod ci;
 mod closure;
 mod compare;
 mod config;
@@ -13,6 +14,7 @@ mod deep;
 mod doctor;
 mod documents;
 mod early;
+mod formats;
 mod gate;
 mod install;
 mod live;

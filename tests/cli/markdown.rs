@@ -5,7 +5,7 @@ use crate::support::model::{finding, insisting};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use serde_json::Value;
 
-const MARKUP: &str = "<img src=x> <!-- [a](b) ![a](b) [a]: @someone @org/team #12 acme/shop#3 GH-4 a@b.test \
+pub const MARKUP: &str = "<img src=x> <!-- [a](b) ![a](b) [a]: @someone @org/team #12 acme/shop#3 GH-4 a@b.test \
     http://a.test www.a.test www. &#64;x :smile: $x$ ~~a~~ *a* _a_ | \\ \\` ` `` ``` `a``b` (`c`) `d`e defaced \
     0123abc \n\n# \n1. \r--- \u{202e} `````````` [^1]";
 
@@ -24,7 +24,7 @@ fn claiming(line: usize, quote: &str, text: &str) -> Value {
 }
 
 /// The text outside code, and that of code blocks. Any element that the report doesn't make itself is a failure.
-fn parsed(page: &str) -> (String, String) {
+pub fn parsed(page: &str) -> (String, String) {
     let (mut prose, mut blocks, mut in_block) = (String::new(), String::new(), false);
     for event in Parser::new_ext(page, Options::all() - Options::ENABLE_SMART_PUNCTUATION) {
         match event {

@@ -34,7 +34,7 @@ fn discuss(repo: &Sandbox, head: &str, comments: Value) {
     repo.write("../home/comments.json", json!({"headRefOid": head, "comments": comments}).to_string());
 }
 
-fn opened(config: &str, files: &[(&str, &str)]) -> (Sandbox, Server, String) {
+pub fn opened(config: &str, files: &[(&str, &str)]) -> (Sandbox, Server, String) {
     let mut repo = Sandbox::new();
     let server = connect(&mut repo, reviewer);
     repo.write(".adversary.yaml", config);
@@ -183,6 +183,19 @@ fn mistakes_are_named_before_any_call() {
     repo.sh("rm ../bin/gh");
     repo.adversary("--pr 7").exits(1).says("not on PATH");
     assert!(server.seen().is_empty());
+}
+
+#[test]
+fn the_advised_fetch_reaches_a_merge_base_that_a_shallow_checkout_lacks() {
+    let (mut repo, _server, _) = opened("", &[("app.py", BUGGY)]);
+    repo.sh("git commit --allow-empty -qm one; git commit --allow-empty -qm two; git push -q ../hub.git main");
+    repo.sh("cd ../fork; git commit --allow-empty -qm more; git push -q ../hub.git HEAD:refs/pull/7/head");
+    view(&repo, &repo.git("rev-parse HEAD"), &repo.git("-C ../fork rev-parse HEAD"));
+    for what in ["main", "refs/pull/7/head"] {
+        crate::ci::check_out(&mut repo, ADDRESS, what);
+        repo.sh(crate::ci::advised_fetches(&repo.adversary("--pr 7").exits(1))[0]);
+        repo.adversary("--pr 7").exits(2).says("a planted bug");
+    }
 }
 
 #[test]

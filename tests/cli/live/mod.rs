@@ -1,6 +1,7 @@
 //! Tests that drive real third-party programs. `scripts/live.sh` installs those, and runs these tests.
 
 mod agents;
+mod ci;
 mod github;
 mod guard;
 mod managers;

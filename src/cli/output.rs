@@ -1,0 +1,69 @@
+//! `--output`: the report in a file, beside what is printed.
+
+use crate::error::{Error, Result};
+use crate::report::terminal::View;
+use crate::report::{Format, Report};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use tempfile::NamedTempFile;
+
+pub struct ReportFile {
+    path: PathBuf,
+    format: Format,
+}
+
+impl ReportFile {
+    /// Refuses what would fail only after the review is paid for, or would replace one of its `inputs`.
+    pub fn new(path: &Path, inputs: &[&PathBuf]) -> Result<Self> {
+        let refuse = |why: &str, step: &str| {
+            Err(Error::new("usage", format!("can't write the report to {}: {why}", path.display())).hint(step))
+        };
+        let name = path.to_string_lossy().to_lowercase();
+        let endings = [
+            (".sarif.json", Format::Sarif),
+            (".json", Format::Json),
+            (".sarif", Format::Sarif),
+            (".md", Format::Markdown),
+            (".txt", Format::Text),
+        ];
+        let Some((_, format)) = endings.into_iter().find(|(ending, _)| name.ends_with(ending)) else {
+            return refuse("its name gives no format", "End it in .json, .sarif, .md or .txt.");
+        };
+        if path.canonicalize().is_ok_and(|real| inputs.iter().flat_map(|one| one.canonicalize()).any(|one| one == real))
+        {
+            return refuse("this review reads it", "Choose another name.");
+        }
+        match path.symlink_metadata() {
+            Ok(found) if !found.is_file() => return refuse("it is not a plain file", "Choose another name."),
+            Err(cause) if cause.kind() != std::io::ErrorKind::NotFound => {
+                return refuse(&cause.to_string(), "Choose another name.");
+            }
+            _ => {}
+        }
+        match draft(path) {
+            Ok(_) => Ok(Self { path: path.into(), format }),
+            Err(cause) => refuse(&cause.kind().to_string(), "Choose a folder that exists, and that you may write to."),
+        }
+    }
+
+    /// A reader finds the old file or the new one, never half of either.
+    pub fn write(&self, report: &Report, view: View) -> Result<()> {
+        let mut text = self.format.render(report, view);
+        if self.format == Format::Text {
+            text = anstream::adapter::strip_str(&text).to_string();
+        }
+        let written = draft(&self.path).and_then(|mut file| {
+            file.write_all(text.as_bytes())?;
+            Ok(file.persist(&self.path)?)
+        });
+        written.map(drop).map_err(Error::io("write", &self.path))
+    }
+}
+
+fn draft(path: &Path) -> std::io::Result<NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    // The umask decides, as for any new file: another user may collect a job's reports.
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    builder.tempfile_in(path.parent().unwrap_or(path))
+}
