@@ -74,7 +74,7 @@ pub fn render(report: &Report, view: View) -> String {
         remarks.extend(report.manifest.calls.iter().map(call));
     }
     blocks.extend((!remarks.is_empty()).then(|| remarks.join("\n")));
-    let label = if report.verdict == Verdict::Pending { "next" } else { "error" };
+    let label = if report.reason.as_ref().is_some_and(|reason| reason.code == "pending") { "next" } else { "error" };
     blocks.extend(report.reason.as_ref().map(|reason| labelled(label, reason)));
     blocks.extend(next_step(report, view));
 
