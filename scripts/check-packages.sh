@@ -72,12 +72,14 @@ cd "$work/clone"
 cargo package --quiet --locked --no-verify --target-dir "$work/packed"
 crate=$(echo "$work"/packed/package/*.crate)
 mkdir "$work/unpacked"
-tar -xzf "$crate" -C "$work/unpacked" --strip-components 1
+# With the old times in the archive, cargo would take an earlier build for current.
+tar -xmzf "$crate" -C "$work/unpacked" --strip-components 1
 "$work/python/bin/maturin" build --quiet --release --out "$work/wheels"
 wheel=$(echo "$work"/wheels/*.whl)
 
 new_user uv
-as_user env UV_TOOL_BIN_DIR="$home/bin" uv tool install --quiet --offline --no-index "$wheel"
+python=$(python3 -c 'import sys; print(sys.executable)')
+as_user env UV_TOOL_BIN_DIR="$home/bin" uv tool install --quiet --offline --no-index --python "$python" "$wheel"
 as_user git adversary install >/dev/null
 gates "the wheel, installed by uv,"
 size=$(($(wc -c <"$home/bin/git-adversary")))
