@@ -79,7 +79,7 @@ impl Attempt {
         still_open.collect()
     }
 
-    /// The change from this attempt to the present one. A file that was never read comes whole.
+    /// The change from this attempt to the present one. A file that it didn't have or didn't read comes whole.
     fn edits_since(&self, snapshot: &Snapshot) -> Vec<File> {
         let since = |delta, then: &str, now: std::sync::Arc<Lines>, described| {
             let hunks = git::hunks(then, now.text());
@@ -108,14 +108,31 @@ impl Attempt {
     }
 
     pub fn close(&self, plan: &Plan, mut open: Vec<Candidate>) -> Outcome {
-        let snapshot = &plan.snapshot.with_files(self.edits_since(plan.snapshot));
+        let mut edits = self.edits_since(plan.snapshot);
+        let was_unread =
+            |file: &mut File| self.origins.contains_key(&file.delta.path) && !self.files.contains_key(&file.delta.path);
+        let unread: Vec<_> = edits.extract_if(.., was_unread).collect();
+        gate::set_aside(&mut open, &plan.policy.dismissals);
         let mut outcome = Outcome::default();
-        if !snapshot.files.is_empty() {
-            gate::set_aside(&mut open, &plan.policy.dismissals);
+        if !edits.is_empty() || (!unread.is_empty() && open.iter().any(|candidate| candidate.dismissed.is_none())) {
             let to_recheck = open.extract_if(.., |candidate| candidate.dismissed.is_none()).collect();
             let closure = Closure { preface: preface(plan.snapshot), out_of_patience: self.rounds >= PATIENCE };
-            let plan = Plan { snapshot, closure: Some(&closure), ..*plan };
+            let plan = Plan { snapshot: &plan.snapshot.with_files(edits), closure: Some(&closure), ..*plan };
             outcome = plan.run(plan.parts(), to_recheck);
+        }
+        // What the blocked attempt never read is still owed a whole review, at the full depth.
+        if !unread.is_empty() {
+            let plan = Plan { snapshot: &plan.snapshot.with_files(unread), ..*plan };
+            let mut owed = plan.run(plan.parts(), Vec::new());
+            let known = || {
+                outcome
+                    .candidates
+                    .iter()
+                    .chain(&open)
+                    .filter(|known| known.still_open && known.standing != Standing::Fixed)
+            };
+            owed.candidates.retain(|new| !known().any(|known| known.is_repeated_by(new)));
+            outcome.absorb(owed);
         }
         outcome.candidates.extend(open);
         if !outcome.pending.is_empty() {

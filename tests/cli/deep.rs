@@ -158,3 +158,27 @@ fn a_standard_review_suggests_deep_for_a_large_or_public_change() {
         repo.adversary("--staged").exits(0).says(said).says("--depth deep");
     }
 }
+
+#[test]
+fn a_block_during_an_outage_does_not_excuse_the_deep_review() {
+    let (repo, server) = deep(&format!("key = '{}'\n", crate::support::made_up_key()), |seen| {
+        (seen.number == 0).then(|| Reply::http(401, &[], "no"))
+    });
+    repo.adversary("--staged").exits(2).says("not reviewed: app.py");
+    repo.stage("app.py", SOUND);
+    repo.adversary("--staged").exits(0);
+    assert_eq!((count(&server, "find"), count(&server, "critic")), (0, 1));
+}
+
+#[test]
+fn an_open_finding_of_an_unfinished_review_is_still_rechecked() {
+    let (repo, server) = deep(BUGGY, |seen| match stage(seen) {
+        "critic" if seen.prompt.contains("BUG") => Some(Reply::http(500, &[("retry-after", "0")], "down")),
+        "find" => Some(crate::support::model::reviewer(seen)),
+        _ => None,
+    });
+    repo.adversary("--staged").exits(2).says("not reviewed: app.py");
+    repo.stage("app.py", SOUND);
+    repo.adversary("--staged").exits(0).says("1 fixed");
+    assert_eq!((count(&server, "find"), count(&server, "scout")), (1, 2));
+}
