@@ -12,6 +12,8 @@ use crate::store::Store;
 use crate::store::dismissals::{self, SHARED_FILE};
 use crate::{pack, text};
 
+const SHOWN_BROKEN: usize = 40;
+
 /// The settings for work that is about no change.
 pub fn current_settings(repo: &Repo, flags: &Layer) -> Result<Settings> {
     Settings::load(in_working_tree(repo)?.as_ref(), flags)
@@ -147,6 +149,13 @@ impl<'a> Brief<'a> {
         let doubts = self.references.doubts(paths);
         if !doubts.is_empty() {
             brief += &format!("{}{}\n", pack::fence("Doubtful references", &doubts), prompts::DOUBTS);
+        }
+        let broken =
+            self.references.broken.iter().filter(|found| found.path().is_some_and(|path| paths.contains(&path)));
+        let broken: Vec<_> = broken.take(SHOWN_BROKEN).map(|found| found.claim.title.as_str()).collect();
+        if !broken.is_empty() {
+            brief += &pack::fence("Broken references", &broken.join("\n"));
+            brief += "A program has reported these already. Do not report them again.\n\n";
         }
         if !criteria.is_empty() {
             brief += &pack::fence("The project's criteria", &criteria.join("\n").replace("\r\n", "\n"));

@@ -23,7 +23,7 @@ fn feed(sandbox: &Sandbox, (_, file, event): (&str, &str, &str), input: &str) ->
     sandbox.pipe(settings["hooks"][event][0]["hooks"][0]["command"].as_str().unwrap(), input.as_bytes())
 }
 
-fn ask(sandbox: &Sandbox, agent: usize, line: &str) -> Ran {
+pub fn ask(sandbox: &Sandbox, agent: usize, line: &str) -> Ran {
     feed(sandbox, FILES[agent], &json!({"cwd": sandbox.dir, "tool_input": {"command": line}}).to_string())
 }
 
@@ -169,19 +169,6 @@ fn the_guard_refuses_a_commit_that_no_hook_would_see() {
     sandbox.unset("ADVERSARY_SKIP").sh("rm .git/hooks/pre-commit");
     ask(&sandbox, 0, "git commit").exits(2).says("git adversary install");
     ask(&sandbox, 0, "git push").exits(0);
-}
-
-#[test]
-fn gemini_gets_the_hooks_back_and_keeps_its_other_overrides() {
-    let (mut sandbox, _server) = gated();
-    sandbox.adversary("install --agent gemini-cli").exits(0);
-    sandbox.link("bash", &which::which("bash").unwrap());
-    sandbox.write("app.py", BUGGY);
-    let answer = ask(&sandbox, 2, "git config core.pager; git commit -am bug").exits(0).json();
-    sandbox.set("GIT_CONFIG_COUNT", "2").set("GIT_CONFIG_KEY_0", "core.pager").set("GIT_CONFIG_VALUE_0", "kept");
-    sandbox.set("GIT_CONFIG_KEY_1", "core.hooksPath").set("GIT_CONFIG_VALUE_1", "");
-    let line = answer["hookSpecificOutput"]["tool_input"]["command"].as_str().unwrap();
-    sandbox.run(&shell_words::join(["bash", "-c", line])).exits(1).says("needs-attention").says("kept");
 }
 
 #[test]

@@ -166,3 +166,11 @@ fn the_verifier_gets_history_tags_and_trusted_probes_and_may_cite_them() {
         "{answered}"
     );
 }
+
+#[test]
+fn a_reviewer_is_told_which_broken_links_are_reported_already() {
+    let (repo, server) = gated_by(three_readers);
+    repo.stage("README.md", "See [the guide](docs/guide.md).\n");
+    repo.run("git commit -m docs").exits(1).says("1 blocking");
+    assert!(server.seen()[0].prompt.split_once("# Broken references").unwrap().1.contains("docs/guide.md"));
+}

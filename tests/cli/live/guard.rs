@@ -189,3 +189,17 @@ fn codex_is_told_that_its_sandbox_has_no_network() {
     CODEX.works(&mut sandbox, &flags, &[("git commit -m bug", "Your sandbox has no network")]);
     assert_eq!(reviewer.new_calls(), 0);
 }
+
+#[test]
+#[ignore = "needs bash, which is the shell of Gemini CLI"]
+fn gemini_gets_the_hooks_back_and_keeps_its_other_overrides() {
+    let (mut sandbox, _server) = crate::support::gated();
+    sandbox.adversary("install --agent gemini-cli").exits(0);
+    sandbox.link("bash", &which::which("bash").unwrap());
+    sandbox.write("app.py", BUGGY);
+    let answer = crate::agents::ask(&sandbox, 2, "git config core.pager; git commit -am bug").exits(0).json();
+    sandbox.set("GIT_CONFIG_COUNT", "2").set("GIT_CONFIG_KEY_0", "core.pager").set("GIT_CONFIG_VALUE_0", "kept");
+    sandbox.set("GIT_CONFIG_KEY_1", "core.hooksPath").set("GIT_CONFIG_VALUE_1", "");
+    let line = answer["hookSpecificOutput"]["tool_input"]["command"].as_str().unwrap();
+    sandbox.run(&shell_words::join(["bash", "-c", line])).exits(1).says("needs-attention").says("kept");
+}
