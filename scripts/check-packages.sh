@@ -67,13 +67,27 @@ gates() {
     echo "ok: $1 passes a sound commit and blocks a bug"
 }
 
+# Drops this package's own build. Cargo takes copies of one version for the same, and would install the last one again.
+forget_build() {
+    cargo clean --quiet --manifest-path "$work/clone/Cargo.toml" --package git-adversary --profile dev
+    cargo clean --quiet --manifest-path "$work/clone/Cargo.toml" --package git-adversary --profile release
+}
+
+# cargo_install SOURCE...: installs for the current user, and fails unless that source was really compiled.
+cargo_install() {
+    local said
+    forget_build
+    said=$(cargo install --color never --locked --root "$home" "$@" 2>&1) || fail "cargo install failed: $said"
+    [[ $said == *"Compiling git-adversary"* ]] || fail "cargo install $* reused another build: $said"
+}
+
 git clone --quiet . "$work/clone"
 cd "$work/clone"
 cargo package --quiet --locked --no-verify --target-dir "$work/packed"
 crate=$(echo "$work"/packed/package/*.crate)
 mkdir "$work/unpacked"
-# With the old times in the archive, cargo would take an earlier build for current.
-tar -xmzf "$crate" -C "$work/unpacked" --strip-components 1
+tar -xzf "$crate" -C "$work/unpacked" --strip-components 1
+forget_build
 "$work/python/bin/maturin" build --quiet --release --out "$work/wheels"
 wheel=$(echo "$work"/wheels/*.whl)
 
@@ -104,12 +118,12 @@ as_user env PIP_CONFIG_FILE="$home/pip.conf" pre-commit install --install-hooks 
 gates "the wheel, installed by pre-commit,"
 
 new_user crate
-cargo install --quiet --locked --root "$home" --path "$work/unpacked" "$@"
+cargo_install --path "$work/unpacked" "$@"
 as_user git adversary install >/dev/null
 gates "the crate"
 
 new_user git
-cargo install --quiet --locked --root "$home" --git "file://$work/clone" "$@"
+cargo_install --git "file://$work/clone" "$@"
 as_user git adversary install >/dev/null
 gates "the git URL"
 
