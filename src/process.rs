@@ -80,10 +80,38 @@ enum Event {
 }
 
 /// Runs a program to its end or the deadline. Either way, whatever it started is ended too.
-pub fn run(mut command: Command, input: &[u8], mut deadline: Instant, keep: Keep) -> Result<Finished, Stopped> {
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let (group, mut child) = Group::start(&mut command).map_err(Stopped::Start)?;
+pub fn run(mut command: Command, input: &[u8], deadline: Instant, keep: Keep) -> Result<Finished, Stopped> {
+    let (group, child) = Group::start(piped(&mut command)).map_err(Stopped::Start)?;
+    watch(child, Some(group), input, deadline, keep)
+}
 
+/// As `run`, for a program that may ask for a password. Only our own group can read the terminal,
+/// so where there is one the program stays in that group, and the deadline ends it alone.
+pub fn run_prompting(command: &mut Command, input: &[u8], deadline: Instant) -> Result<Finished, Stopped> {
+    let keep = Keep::All(usize::MAX);
+    #[cfg(unix)]
+    if std::fs::File::open("/dev/tty").is_ok() {
+        let child = piped(command).spawn().map_err(Stopped::Start)?;
+        let id = rustix::process::Pid::from_child(&child);
+        return watch(child, None, input, deadline, keep).inspect_err(|_| {
+            let _ = rustix::process::kill_process(id, rustix::process::Signal::TERM);
+        });
+    }
+    let (group, child) = Group::start(piped(command)).map_err(Stopped::Start)?;
+    watch(child, Some(group), input, deadline, keep)
+}
+
+fn piped(command: &mut Command) -> &mut Command {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped())
+}
+
+fn watch(
+    mut child: Child,
+    mut group: Option<Group>,
+    input: &[u8],
+    mut deadline: Instant,
+    keep: Keep,
+) -> Result<Finished, Stopped> {
     // These threads are never joined: a descendant that left the group could block them for ever.
     let (sender, events) = mpsc::sync_channel(16);
     if let (Some(mut stdin), Some(stdout), Some(stderr)) =
@@ -97,7 +125,6 @@ pub fn run(mut command: Command, input: &[u8], mut deadline: Instant, keep: Keep
     }
     thread::spawn(move || sender.send(Event::Exit(child.wait())));
 
-    let mut group = Some(group);
     let mut status = None;
     let mut streams = [VecDeque::new(), VecDeque::new()];
     while let Some(left) = deadline.checked_duration_since(Instant::now())

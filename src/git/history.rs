@@ -1,6 +1,6 @@
 //! Names, commits and the walks between them.
 
-use super::program::{parse_id, succeed};
+use super::program::parse_id;
 use super::{Id, Repo, unreadable};
 use crate::error::{Error, Result};
 use crate::text;
@@ -81,13 +81,13 @@ impl Repo {
             "--",
             path,
         ];
-        Ok(text::decode(&succeed(&mut self.git(&log))?))
+        Ok(text::decode(&self.succeed(&mut self.git(&log))?))
     }
 
     pub fn tags(&self, pattern: &str) -> Result<String> {
         let list =
             ["tag", "--list", "--sort=-creatordate", "--format=%(refname:short) %(creatordate:short)", "--", pattern];
-        Ok(text::decode(&succeed(&mut self.git(&list))?))
+        Ok(text::decode(&self.succeed(&mut self.git(&list))?))
     }
 
     pub(super) fn merge_base(&self, one: Id, other: Id) -> Result<Option<Id>> {
@@ -97,7 +97,7 @@ impl Repo {
     /// What every remote-tracking ref points at.
     pub(super) fn remote_tips(&self) -> Result<Vec<Id>> {
         if self.reftable {
-            let listed = succeed(&mut self.git(&["for-each-ref", "--format=%(objectname)", "refs/remotes/"]))?;
+            let listed = self.succeed(&mut self.git(&["for-each-ref", "--format=%(objectname)", "refs/remotes/"]))?;
             return text::decode(&listed).lines().map(parse_id).collect();
         }
         let gix = self.gix();

@@ -1,6 +1,5 @@
 //! The baseline of a merge: what git merges by itself, so that only the resolution is left to review.
 
-use super::program::{run, succeed};
 use super::tree::spelled;
 use super::{Id, Repo, unreadable};
 use crate::error::Result;
@@ -16,7 +15,7 @@ impl Repo {
         let mut conflicts = Vec::new();
         for other in others.iter().map(Id::to_string) {
             let flags = ["--write-tree", "-z", "--name-only", "--no-messages", "--allow-unrelated-histories"];
-            let output = run(self.git_writing(&["merge-tree"])?.args(flags).args([&merged, &other]))?;
+            let output = self.run(self.git_writing(&["merge-tree"])?.args(flags).args([&merged, &other]), b"")?;
             let mut fields = output.stdout.split_str("\0").filter(|field| !field.is_empty());
             // git before 2.38 can't do this. All that the other side brings is then reviewed too.
             let Some(result) = fields.next().and_then(|id| Id::from_hex(id).ok()) else { break };
@@ -25,7 +24,7 @@ impl Repo {
             if others.len() > 1 {
                 let who = ["-c", "user.name=adversary", "-c", "user.email=adversary"];
                 let how = ["commit-tree", "--no-gpg-sign", "-m", "merge", "-p", &merged, "-p", &other];
-                let made = succeed(self.git_writing(&who)?.args(how).arg(tree.to_string()))?;
+                let made = self.succeed(self.git_writing(&who)?.args(how).arg(tree.to_string()))?;
                 merged = text::decode(&made).trim().to_owned();
             }
         }

@@ -36,6 +36,7 @@ use crate::text;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::time::{Duration, Instant};
 
 pub type Id = gix::ObjectId;
 
@@ -43,6 +44,8 @@ pub type Id = gix::ObjectId;
 pub const FILE_LIMIT: u64 = 100 << 20;
 /// Neighbouring files often share a chain of deltas, which would otherwise be unpacked again for each.
 const DELTA_CACHE: usize = 8 << 20;
+/// How long the git program may run until a review sets its own deadline.
+const PATIENCE: Duration = Duration::from_secs(600);
 
 pub struct Repo {
     /// Keeps the objects that we make in memory.
@@ -52,6 +55,8 @@ pub struct Repo {
     scratch: OnceLock<Scratch>,
     /// gix can't read refs in this format, so the git program does.
     reftable: bool,
+    /// For the git program.
+    deadline: Mutex<Instant>,
     pub workdir: Option<PathBuf>,
     pub git_dir: PathBuf,
     pub common_dir: PathBuf,
@@ -76,6 +81,7 @@ impl Repo {
             git_dir: real(gix.git_dir())?,
             common_dir: real(gix.common_dir())?,
             reftable,
+            deadline: Mutex::new(Instant::now() + PATIENCE),
             gix: Mutex::new(gix),
             trees: Mutex::default(),
             scratch: OnceLock::new(),

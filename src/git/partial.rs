@@ -2,8 +2,6 @@
 
 use super::{Id, Mode, Object, Repo};
 use std::collections::BTreeSet;
-use std::io::Write;
-use std::process::Stdio;
 
 impl Repo {
     /// A failure is not reported here: reading an object that is still missing does that.
@@ -18,7 +16,7 @@ impl Repo {
         let mut missing: BTreeSet<Id> = ours.map(|object| object.id).collect();
         for remote in remotes {
             missing.retain(|id| self.size(*id).is_none() && !self.is_in_scratch(*id));
-            if missing.is_empty() || self.fetch(&remote, &missing).is_ok_and(|fetched| fetched) {
+            if missing.is_empty() || self.fetch(&remote, &missing) {
                 break;
             }
         }
@@ -40,7 +38,7 @@ impl Repo {
     }
 
     /// The command that git itself runs for a lazy fetch.
-    fn fetch(&self, remote: &str, ids: &BTreeSet<Id>) -> std::io::Result<bool> {
+    fn fetch(&self, remote: &str, ids: &BTreeSet<Id>) -> bool {
         let mut command = self.git(&["-c", "fetch.negotiationAlgorithm=noop", "fetch", "--no-tags", "--no-auto-gc"]);
         command.args([
             "--no-write-fetch-head",
@@ -50,9 +48,7 @@ impl Repo {
             "--",
             remote,
         ]);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-        let written = child.stdin.as_mut().map(|stdin| ids.iter().try_for_each(|id| writeln!(stdin, "{id}")));
-        let status = child.wait()?;
-        written.transpose().map(|_| status.success())
+        let wanted: String = ids.iter().map(|id| format!("{id}\n")).collect();
+        self.run(&mut command, wanted.as_bytes()).is_ok_and(|fetch| fetch.status.success())
     }
 }

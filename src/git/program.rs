@@ -2,20 +2,22 @@
 
 use super::{Id, Repo, unreadable};
 use crate::error::{Error, Result};
-use crate::process::Scratch;
+use crate::process::{self, Finished, Scratch, Stopped};
 use crate::text;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
+use std::time::{Duration, Instant};
 
+/// What git gets past the deadline, so that a review that ran out of time can still be reported.
+const GRACE: Duration = Duration::from_secs(3);
+
+/// For a command that is no part of a review, or can't wait for a remote.
 pub(super) fn run(command: &mut Command) -> Result<Output> {
-    let output = command.stdin(Stdio::null()).output();
-    output.map_err(|cause| Error::new("git", format!("can't run git: {cause}")).hint("Put git on PATH."))
+    command.stdin(Stdio::null()).output().map_err(not_started)
 }
 
-/// The output of a command that must succeed.
-pub(super) fn succeed(command: &mut Command) -> Result<Vec<u8>> {
-    let output = run(command)?;
-    if output.status.success() { Ok(output.stdout) } else { Err(unreadable(text::decode(&output.stderr))) }
+fn not_started(cause: impl std::fmt::Display) -> Error {
+    Error::new("git", format!("can't run git: {cause}")).hint("Put git on PATH.")
 }
 
 pub(super) fn parse_id(line: &str) -> Result<Id> {
@@ -53,6 +55,26 @@ fn git(arguments: &[&str]) -> Command {
 }
 
 impl Repo {
+    /// Ends git at this time from now on. In a partial clone, almost any command may wait for the remote.
+    pub fn set_deadline(&self, deadline: Instant) {
+        *self.deadline.lock().unwrap() = deadline;
+    }
+
+    pub(super) fn run(&self, command: &mut Command, input: &[u8]) -> Result<Finished> {
+        let deadline = (Instant::now() + GRACE).max(*self.deadline.lock().unwrap());
+        process::run_prompting(command, input, deadline).map_err(|why| match why {
+            Stopped::Late => Error::new("timeout", "git did not finish before the deadline")
+                .hint("If it was fetching, check that `git fetch` reaches the remote. Otherwise raise `timeout`."),
+            other => not_started(other),
+        })
+    }
+
+    /// The output of a command that must succeed.
+    pub(super) fn succeed(&self, command: &mut Command) -> Result<Vec<u8>> {
+        let output = self.run(command, b"")?;
+        if output.status.success() { Ok(output.stdout) } else { Err(unreadable(text::decode(&output.stderr))) }
+    }
+
     /// git, able to read the objects that it made for us earlier.
     pub(super) fn git(&self, arguments: &[&str]) -> Command {
         let mut command = git(arguments);
@@ -77,7 +99,7 @@ impl Repo {
 
     /// The answer to a question that git declines with a failing status.
     pub(super) fn ask_git(&self, arguments: &[&str]) -> Result<Option<String>> {
-        let output = run(&mut self.git(arguments))?;
+        let output = self.run(&mut self.git(arguments), b"")?;
         Ok(output.status.success().then(|| text::decode(&output.stdout).trim_end_matches('\n').to_owned()))
     }
 
@@ -87,7 +109,7 @@ impl Repo {
             return Err(Error::new("missing-object", format!("object {hex} is not in this clone"))
                 .hint("Fetch it: `git fetch --unshallow` in a shallow clone, or reach the remote of a partial one."));
         };
-        succeed(&mut self.git(&["cat-file", &kind, &hex]))
+        self.succeed(&mut self.git(&["cat-file", &kind, &hex]))
     }
 }
 

@@ -1,6 +1,5 @@
 //! Brings in the commits of a pull request. Only objects are written: no ref, and no FETCH_HEAD.
 
-use super::program::run;
 use super::{Id, Repo};
 use crate::error::{Error, Result};
 use crate::text;
@@ -23,7 +22,7 @@ impl Repo {
         let source = self.remote_for(&pull.repository).unwrap_or(pull.repository.clone());
         let mut fetch = self.git(&["fetch", "--quiet", "--no-tags", "--no-prune", "--no-auto-gc"]);
         fetch.args(["--no-write-fetch-head", "--recurse-submodules=no", "--", &source]);
-        let output = run(fetch.args(missing.iter().map(Id::to_string)))?;
+        let output = self.run(fetch.args(missing.iter().map(Id::to_string)), b"")?;
         output.status.success().then_some(()).ok_or_else(|| {
             let said = text::one_line(&text::decode(&output.stderr), 300);
             Error::new("git", format!("can't fetch pull request {} from {source}: {said}", pull.number))

@@ -1,6 +1,6 @@
 //! The index and the working tree, each fixed as a tree in memory.
 
-use super::program::{nested_head, succeed};
+use super::program::nested_head;
 use super::tree::spelled;
 use super::{FILE_LIMIT, Id, Mode, Object, Repo, unreadable};
 use crate::error::{Error, Result};
@@ -75,7 +75,8 @@ impl Repo {
         // gix's status can't handle every repository: a sparse index, for one.
         self.status().or_else(|_| {
             let list = |flags: &[&str]| -> Result<Vec<BString>> {
-                let listed = succeed(self.git(&["ls-files", "-z", "--full-name"]).args(flags).args(["--", ":/"]))?;
+                let listed =
+                    self.succeed(self.git(&["ls-files", "-z", "--full-name"]).args(flags).args(["--", ":/"]))?;
                 Ok(listed.split_str("\0").filter(|path| !path.is_empty()).map(BString::from).collect())
             };
             Ok(Unstaged { tracked: list(&["--modified"])?, untracked: list(&["--others", "--exclude-standard"])? })

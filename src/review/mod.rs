@@ -75,6 +75,8 @@ impl<'a> Review<'a> {
     pub fn prepare(repo: &'a Repo, job: &'a Job, progress: &'a Progress) -> Result<Self> {
         let started = Instant::now();
         let sandbox = job.run.then(|| Sandbox::find(repo)).transpose()?;
+        // The settings that apply are known only after the capture, which may have to fetch.
+        repo.set_deadline(started + time_allowed(job, current_settings(repo, &job.flags).ok().as_ref()));
         let mut captured = repo.capture(&job.target)?;
         if captured.is_empty() {
             captured.push(Change::between(repo.empty_tree(), repo.empty_tree()));
@@ -87,14 +89,8 @@ impl<'a> Review<'a> {
             Some(family) => vec![family],
             None => provider::authors(&commits.map(|commit| commit.message.clone()).collect::<Vec<_>>()),
         };
-        let timeout = settings.timeout.map_or(
-            match (job.hook, settings.depth) {
-                (Some(_), _) => HOOK_TIMEOUT,
-                (None, Depth::Deep) => DEEP_TIMEOUT,
-                (None, _) => TIMEOUT,
-            },
-            u32::from,
-        );
+        let deadline = started + time_allowed(job, Some(settings));
+        repo.set_deadline(deadline);
         let ladder = ladder(repo, settings, &authors)?;
         let is_outsider = |provider: &Provider| {
             let is_new = |family| Some(family) != ladder[0].family() && !authors.contains(&family);
@@ -103,7 +99,7 @@ impl<'a> Review<'a> {
         let asker = Asker {
             outsider: ladder.iter().position(is_outsider),
             ladder,
-            deadline: started + Duration::from_secs(timeout.into()),
+            deadline,
             bill: Bill::new(
                 settings.jobs.get(),
                 settings.max_calls.map(usize::from),
@@ -187,6 +183,9 @@ impl<'a> Review<'a> {
             debate: outcome.debate,
             ..Report::default()
         };
+        if verdict == Verdict::Pending {
+            self.asker.store.trim_relay();
+        }
         if self.job.recall.is_an_attempt() && self.changes.iter().any(|(change, _)| change.old != change.new) {
             self.asker.store.keep_report(&report);
             self.asker.store.count(|totals| {
@@ -196,6 +195,15 @@ impl<'a> Review<'a> {
         }
         Ok(report)
     }
+}
+
+fn time_allowed(job: &Job, settings: Option<&Settings>) -> Duration {
+    let default = match (job.hook, settings.map(|settings| settings.depth)) {
+        (Some(_), _) => HOOK_TIMEOUT,
+        (None, Some(Depth::Deep)) => DEEP_TIMEOUT,
+        (None, _) => TIMEOUT,
+    };
+    Duration::from_secs(settings.and_then(|settings| settings.timeout).map_or(default, u32::from).into())
 }
 
 pub fn ladder(repo: &Repo, settings: &Settings, authors: &[Family]) -> Result<Vec<Provider>> {

@@ -7,11 +7,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 /// Each folder keeps its newest entries up to this size. Small folders make that cheap to check at each write.
 const FOLDER_BYTES: u64 = 2 << 20;
 const BLOCK_BYTES: u64 = 4096;
+const RELAY_BYTES: u64 = 32 << 20;
+const RELAY_PATIENCE: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// Kinds of entry, kept apart so that a flood of replies evicts no open finding.
 #[derive(Clone, Copy)]
@@ -60,9 +62,15 @@ impl Store {
             make_private_folder(path.parent()?).ok()?;
             replace(&path, &tempfile::Builder::new(), &serde_json::to_vec(&entry).ok()?, false).ok()
         };
-        if write().is_some() {
-            evict_around(&path);
+        if let (Some(()), Some(folder)) = (write(), path.parent()) {
+            evict(folder, FOLDER_BYTES, |entry, _| entry == path);
         }
+    }
+
+    /// Bounds the relay's default folder. A recent prompt may still be waiting for its reply, so it always stays.
+    pub fn trim_relay(&self) {
+        let is_recent = |_: &Path, written: SystemTime| !written.elapsed().is_ok_and(|age| age > RELAY_PATIENCE);
+        evict(&self.folder.join("relay"), RELAY_BYTES, is_recent);
     }
 
     pub fn forget(&self, shelf: Shelf, key: &str) {
@@ -103,19 +111,18 @@ impl Drop for Turn {
     }
 }
 
-/// Removes the oldest neighbours of a new entry, and with them whatever a killed process left.
-fn evict_around(kept: &Path) {
-    let entries = kept.parent().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
-    let described = entries.filter_map(|entry| {
+/// Removes the oldest files past `limit`, and with them whatever a killed process left. Spared ones don't count.
+fn evict(folder: &Path, limit: u64, is_spared: impl Fn(&Path, SystemTime) -> bool) {
+    let described = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| {
         let facts = entry.metadata().ok()?;
         Some((std::cmp::Reverse(facts.modified().ok()?), facts.len().max(BLOCK_BYTES), entry.path()))
     });
-    let mut newest_first: Vec<_> = described.filter(|(.., path)| path != kept).collect();
+    let mut newest_first: Vec<_> = described.filter(|(written, _, path)| !is_spared(path, written.0)).collect();
     newest_first.sort();
     let mut total = 0;
     for (_, bytes, path) in newest_first {
         total += bytes;
-        if total > FOLDER_BYTES {
+        if total > limit {
             let _ = fs::remove_file(path);
         }
     }

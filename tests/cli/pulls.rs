@@ -199,6 +199,15 @@ fn the_advised_fetch_reaches_a_merge_base_that_a_shallow_checkout_lacks() {
 }
 
 #[test]
+fn a_fetch_that_hangs_ends_at_the_deadline() {
+    let (repo, _server, _) = opened("", &[("app.py", BUGGY)]);
+    repo.script("../bin/silent", "sleep 200");
+    repo.git(&format!("remote add origin {ADDRESS}"));
+    repo.git("config remote.origin.uploadpack silent");
+    repo.adversary("--pr 7 --timeout 1").exits(1).says("git did not finish before the deadline");
+}
+
+#[test]
 fn shallow_and_partial_clones_work() {
     let (mut repo, _server, _) = opened("", &[("app.py", BUGGY)]);
     repo.git("-C ../hub.git config uploadpack.allowFilter true");

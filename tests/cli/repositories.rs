@@ -113,6 +113,21 @@ fn what_a_clone_lacks_and_cannot_fetch_is_an_error() {
 }
 
 #[test]
+fn a_silent_remote_is_given_up_at_the_deadline() {
+    for (clone, target) in
+        [("--filter=blob:none", "--commit origin/side"), ("--filter=tree:0", "--range main..origin/side")]
+    {
+        let Some((repo, server)) = cloned("", clone) else { return };
+        repo.script("../bin/silent", "sleep 200; touch ~/outlasted");
+        repo.git("config remote.origin.uploadpack silent");
+        repo.write(".adversary.yaml", "timeout: 1\n");
+        let report = repo.adversary(&format!("{target} --json")).exits(1).json();
+        assert_eq!(report["reason"]["code"], "timeout", "{clone}");
+        assert!(server.seen().is_empty() && !repo.root.join("home/outlasted").exists());
+    }
+}
+
+#[test]
 fn a_submodule_pointer_is_reviewed_as_one_line() {
     for format in ["files", "reftable"] {
         let (mut repo, server) = gated();

@@ -221,3 +221,24 @@ fn the_draft_that_a_kill_left_is_cleared_by_the_next_write() {
         assert!(repo.dir.join(path).exists() && !repo.dir.join(format!("{path}.draft")).exists(), "{path}");
     }
 }
+
+#[test]
+fn old_relay_files_are_trimmed_but_not_recent_ones_or_a_chosen_folder() {
+    let repo = Sandbox::new();
+    repo.stage("app.py", SOUND);
+    for (folder, flag, oldest_stays) in [(".git/adversary/relay", "", false), ("../mine", "--relay-dir ../mine", true)]
+    {
+        let files = [("recent", 0, 40, true), ("old", 2, 20, true), ("oldest", 3, 20, oldest_stays)];
+        let path = |name| repo.dir.join(folder).join(format!("{name}.prompt.md"));
+        fs::create_dir_all(repo.dir.join(folder)).unwrap();
+        for (name, days, megabytes, _) in files {
+            let file = fs::File::create(path(name)).unwrap();
+            file.set_len(megabytes << 20).unwrap();
+            file.set_modified(std::time::SystemTime::now() - std::time::Duration::from_secs(days * 86_400)).unwrap();
+        }
+        repo.adversary(&format!("--staged --provider relay {flag}")).exits(3);
+        for (name, .., stays) in files {
+            assert_eq!(path(name).exists(), stays, "{folder}/{name}");
+        }
+    }
+}
