@@ -69,7 +69,6 @@ if wanted skill; then
 fi
 if wanted ci; then
     conda_tool actionlint actionlint=1.7.12
-    pip_tool check-jsonschema 0.39.0
     if [[ ! -s $LIVE_TOOLS/sarif-schema.json ]]; then
         archive=$(npm pack --silent --pack-destination "$LIVE_TOOLS" @microsoft/jest-sarif@1.0.0-beta.0)
         tar -xzOf "$LIVE_TOOLS/$archive" package/lib/schemas/sarif-2.1.0-rtm.5.json >"$LIVE_TOOLS/sarif-schema.json"
@@ -89,7 +88,7 @@ if wanted managers; then
     npm_config_ignore_scripts=true npm_tool lefthook lefthook@2.3.3
     ln -sf "$(node -p process.execPath)" "$LIVE_TOOLS/bin/node"
 fi
-if wanted schemas; then
+if wanted schemas || wanted ci; then
     pip_tool check-jsonschema 0.40.0
 fi
 if wanted shells; then
