@@ -101,7 +101,8 @@ impl Stop {
 
 /// A vendor's own endpoint, or the one in the variable `setting`, with the key in the first of `variables` that is set.
 pub fn hosted(default: &str, setting: &'static str, variables: &[&'static str]) -> Result<Endpoint, String> {
-    let key = Key::find(variables).ok_or_else(|| format!("{} is not set", variables[0]))?;
+    let key =
+        Key::find(variables).ok_or_else(|| format!("{} is not set; set it or name another provider", variables[0]))?;
     Endpoint::new(variable(setting).as_deref().unwrap_or(default), setting, Some(key))
 }
 

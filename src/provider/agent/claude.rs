@@ -32,6 +32,9 @@ pub fn ask(mut command: Command, model: Option<String>, request: &Request) -> Re
     if let Some(stop @ ("refusal" | "max_tokens")) = result["stop_reason"].as_str() {
         return Err(Failure::Unusable { message: format!("the reply stopped early ({stop})"), usage });
     }
+    if result["subtype"] == "error_max_structured_output_retries" {
+        return Err(Failure::Unusable { message: "the reply kept missing its schema".into(), usage });
+    }
     // `subtype` says "success" on failures too.
     if result["is_error"] != false || !output.status.success() {
         return Err(said.map_or_else(|| failure(&output.complaint(), None), |message| reported(result, message, usage)));

@@ -166,3 +166,11 @@ macro_rules! for_each_agent {
 }
 
 for_each_agent!(blocks_a_bug, passes_a_sound_change_with_no_tools_or_files, reports_a_rejected_key);
+
+#[test]
+#[ignore = "needs the real program: run scripts/live.sh"]
+fn claude_gives_up_on_replies_that_miss_the_schema() {
+    let (sandbox, _server) = CLAUDE.hooked(|_| Reply::Text(json!({"findings": "none"}).to_string()));
+    sandbox.stage("app.py", "total = sum\n");
+    sandbox.run("git commit -m change").exits(1).says("not-reviewable").says("kept missing its schema").omits("uuid");
+}

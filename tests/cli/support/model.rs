@@ -33,7 +33,7 @@ pub fn is_refute(seen: &Seen) -> bool {
 }
 
 pub fn found(findings: Vec<Value>) -> Reply {
-    Reply::Text(json!({"findings": findings, "limitations": [], "questions": []}).to_string())
+    Reply::Text(json!({"findings": findings, "limitations": [], "questions": [], "lookups": []}).to_string())
 }
 
 pub fn finding(path: &str, line: usize, quote: &str) -> Value {
@@ -76,7 +76,7 @@ pub fn claims(seen: &Seen) -> Vec<Value> {
 /// The same ruling for every claim, at the severity claimed.
 pub fn rule(seen: &Seen, ruling: &str) -> Reply {
     let ruled = |claim: &Value| json!({"id": claim["id"], "reason": "traced it", "ruling": ruling, "severity": claim["severity"]});
-    Reply::Text(json!({"rulings": claims(seen).iter().map(ruled).collect::<Vec<_>>()}).to_string())
+    Reply::Text(json!({"rulings": claims(seen).iter().map(ruled).collect::<Vec<_>>(), "lookups": []}).to_string())
 }
 
 /// A reviewer that always makes these findings, and upholds them.
