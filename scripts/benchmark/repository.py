@@ -25,7 +25,7 @@ class Repository:
             repository.git("init", "--initial-branch=main")
             repository.fill(packed)
             finished.touch()
-        repository.git("reset", "--hard", "seed")
+        repository.git("reset", "--quiet", "--hard", "seed")
         return repository
 
     def fill(self, packed: bool) -> None:
